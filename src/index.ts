@@ -1,0 +1,1 @@
+export type { Finding, Risk } from './model/finding.ts';

@@ -1,0 +1,25 @@
+export type TestStatus = 'passed' | 'failed' | 'skipped';
+
+export interface TestResult {
+  /** Unique within one run, and the same for this test on any toolchain and in any checkout. */
+  id: string;
+  status: TestStatus;
+  /** For a failure, the lines that show why. */
+  message?: string;
+}
+
+/** What could be observed of one run of a test command. */
+export interface TestReport {
+  /** The runners whose results were read. Empty when only output and exit status are known. */
+  runners: string[];
+  tests: TestResult[];
+  /** For each tracked file that was loaded, tests included, the share of it that ran, from 0 to 1. */
+  executed: Record<string, number>;
+}
+
+/** A file of the repository's own source, which its tests are expected to execute. */
+export interface SourceFile {
+  path: string;
+  /** Its weight in the coverage figure. */
+  size: number;
+}
