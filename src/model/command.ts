@@ -1,0 +1,18 @@
+/** The limit that ended a command. `idle` is a hang: no output and no CPU time for a long while. */
+export type Limit = 'timeout' | 'idle' | 'output' | 'memory';
+
+export interface CommandResult {
+  /** 128 + the signal's number when a signal ended it. Never 0 when `endedBy` is set. */
+  exitCode: number;
+  endedBy?: Limit;
+  /** Standard output and standard error, interleaved. Very long output keeps its start and its end. */
+  output: string;
+  durationMs: number;
+}
+
+/** What a command may reach beyond its checkout. */
+export interface Grant {
+  network?: boolean;
+  /** Names of variables to pass on from Drover's own environment. */
+  env?: readonly string[];
+}

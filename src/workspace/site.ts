@@ -1,0 +1,71 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { CommandResult } from '../model/command.ts';
+import type { Limits, Sandbox } from '../sandbox/sandbox.ts';
+
+export interface RunOptions {
+  /** Absolute. The checkout by default. */
+  cwd?: string;
+  env?: Readonly<Record<string, string>>;
+  /** Directories to put ahead of the system's on `PATH`. */
+  path?: readonly string[];
+  readOnly?: readonly string[];
+  /** Beyond the checkout and the scratch directory. */
+  writable?: readonly string[];
+  network?: boolean;
+  limits?: Partial<Limits>;
+}
+
+/** A checkout in which a repository's code may run. */
+export interface Site {
+  dir: string;
+  /** Private to this checkout and outside it. Commands can write here, and it goes when the checkout goes. */
+  scratch: string;
+  isolated: boolean;
+  signal?: AbortSignal;
+  run(argv: readonly [string, ...string[]], options?: RunOptions): Promise<CommandResult>;
+}
+
+export interface SiteOptions {
+  dir: string;
+  scratch: string;
+  sandbox: Sandbox;
+  limits: Limits;
+  /** Visible to every command. */
+  readOnly?: readonly string[];
+  signal?: AbortSignal;
+}
+
+const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'];
+
+export async function openSite({ dir, scratch, sandbox, limits, readOnly = [], signal }: SiteOptions): Promise<Site> {
+  const home = join(scratch, 'home');
+  const tmp = join(scratch, 'tmp');
+  await Promise.all([mkdir(home, { recursive: true }), mkdir(tmp, { recursive: true })]);
+  return {
+    dir,
+    scratch,
+    isolated: sandbox.isolates,
+    signal,
+    run: (argv, options = {}) =>
+      sandbox.run({
+        argv,
+        cwd: options.cwd ?? dir,
+        env: {
+          // Runners wait in watch mode without it.
+          CI: 'true',
+          HOME: home,
+          LANG: 'C.UTF-8',
+          TZ: 'UTC',
+          PATH: [...(options.path ?? []), ...SYSTEM_PATH].join(':'),
+          ...options.env,
+        },
+        tmp,
+        writable: [dir, scratch, ...(options.writable ?? [])],
+        readOnly: [...readOnly, ...(options.readOnly ?? [])],
+        network: options.network ?? false,
+        limits: { ...limits, ...options.limits },
+        signal,
+      }),
+  };
+}
