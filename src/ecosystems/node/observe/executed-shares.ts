@@ -1,0 +1,43 @@
+import type { CoverageRecord } from '../probe/protocol.ts';
+import { sourceByConvention } from './built-files.ts';
+
+const MAX_TOKENS = 40_000_000;
+const MAX_SHAPES_OF_A_FILE = 8;
+
+/** Merges the coverage of every process and worker of one run. */
+export class ExecutedShares {
+  readonly #tracked: ReadonlySet<string>;
+  /** By file, then by size: two transforms of one file may number its tokens differently. */
+  readonly #ran = new Map<string, Map<number, Uint8Array>>();
+  #tokens = 0;
+
+  constructor(trackedFiles: readonly string[]) {
+    this.#tracked = new Set(trackedFiles);
+  }
+
+  add(record: CoverageRecord): void {
+    if (this.#tracked.has(record.file)) this.#mark(record.file, record);
+    const source = record.mapped ? undefined : sourceByConvention(record.file, this.#tracked);
+    if (source) this.#mark(source, record);
+  }
+
+  byFile(): Record<string, number> {
+    const shareOf = (ran: Uint8Array) => ran.reduce((sum, flag) => sum + flag, 0) / Math.max(ran.length, 1);
+    const shares = [...this.#ran].map(([file, shapes]) => [file, Math.max(0, ...[...shapes.values()].map(shareOf))]);
+    return Object.fromEntries(shares.sort());
+  }
+
+  #mark(file: string, { size, ran }: CoverageRecord): void {
+    const shapes = this.#ran.get(file) ?? new Map<number, Uint8Array>();
+    this.#ran.set(file, shapes);
+    if (!shapes.has(size) && shapes.size < MAX_SHAPES_OF_A_FILE && this.#tokens + size <= MAX_TOKENS) {
+      shapes.set(size, new Uint8Array(size));
+      this.#tokens += size;
+    }
+    // Ranges that go backwards are not the probe's, and would make the work unbounded.
+    for (let index = 0; index + 1 < ran.length && (ran[index] ?? 0) >= (ran[index - 1] ?? 0); index += 2) {
+      if ((ran[index + 1] ?? 0) < (ran[index] ?? 0)) return;
+      shapes.get(size)?.fill(1, ran[index], ran[index + 1]);
+    }
+  }
+}

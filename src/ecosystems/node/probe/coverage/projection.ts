@@ -1,0 +1,88 @@
+import path from 'node:path';
+import { ownFile } from '../own-file.ts';
+import { type MappedSource, mappedSources, type ReadText } from './source-map.ts';
+import { lineOffsets, tokenOffsets } from './tokens.ts';
+
+/** Where the tokens of one file ended up in a script that V8 ran. */
+export interface Projection {
+  file: string;
+  /** For each token, the script's offsets that stand for it. It ran if there are some and all of them did. */
+  tokens: number[][];
+  mapped?: boolean;
+}
+
+export interface Script {
+  /** Relative to the checkout. */
+  file: string;
+  /** As V8 saw it, after any transform. */
+  text: string;
+}
+
+const ISTANBUL_COUNTER = /\b_*cov_[\w$]+(\(\))?\.[sf]\[/;
+
+export function project(checkout: string, { file, text }: Script, read: ReadText): Projection[] {
+  const absolute = path.join(checkout, file);
+  const onDisk = read(absolute)?.replace(/^\ufeff/, '');
+  if (onDisk === undefined) return [];
+  const start = text.indexOf(onDisk);
+  const sources = mappedSources(absolute, text, read);
+  const projections: Projection[] = [];
+
+  for (const source of sources) {
+    // A transform's map may name the file by its base name or from the project's root.
+    const itself = sources.length === 1 && start < 0 && read(source.file) === undefined;
+    const original = itself ? file : ownFile(checkout, source.file);
+    if (original === undefined || (original === file && start >= 0)) continue;
+    const content = read(path.join(checkout, original));
+    if (content === undefined || !sameText(content, source.content)) continue;
+    projections.push({ file: original, tokens: throughMap(content, source, sources.length > 1) });
+  }
+  if (projections.some((projection) => projection.file === file)) return projections;
+
+  // Without a map the script stands in for its file. Istanbul's tables run at load, and would swamp the code.
+  if (start < 0 && ISTANBUL_COUNTER.test(text)) return projections;
+  const offsets = start < 0 ? codeOffsets(text) : codeOffsets(onDisk).map((offset) => start + offset);
+  const mapped = sources.some((source) => read(source.file) !== undefined);
+  return projections.concat({ file, tokens: offsets.map((offset) => [offset]), mapped });
+}
+
+/** A map made from other text is stale, or describes a step in between. */
+function sameText(content: string, mapped: string | undefined): boolean {
+  return mapped === undefined || mapped.replace(/\s/g, '') === content.replace(/\s/g, '');
+}
+
+/** TypeScript puts its helpers before this line, and they are not the repository's code. */
+function codeOffsets(text: string): number[] {
+  const preamble = /^Object\.defineProperty\(exports, "__esModule", \{ value: true \}\);$/m.exec(text);
+  const compiled = preamble && /^("use strict";\s*)?(\/[/*][\s\S]*?)?var __\w+ = \(this &&/.test(text);
+  const from = compiled ? preamble.index + preamble[0].length : 0;
+  return tokenOffsets(text).filter((offset) => offset >= from);
+}
+
+function throughMap(content: string, { mappings }: MappedSource, bundled: boolean): number[][] {
+  const lines = lineOffsets(content);
+  const generatedAt = new Map<number, number[]>();
+  for (const { generated, line, column } of mappings) {
+    const offset = (lines[line] ?? content.length) + column;
+    const known = generatedAt.get(offset);
+    if (known) known.push(generated);
+    else generatedAt.set(offset, [generated]);
+  }
+  const anchors = Array.from(generatedAt.keys()).sort((a, b) => a - b);
+
+  const tokens: number[][] = [];
+  let line = 0;
+  let next = 0;
+  for (const offset of tokenOffsets(content)) {
+    while ((lines[line + 1] ?? Infinity) <= offset) line++;
+    while ((anchors[next] ?? Infinity) <= offset) next++;
+    // The nearest mapping on the token's line: before it, or else after it.
+    const before = anchors[next - 1] ?? -1;
+    const after = anchors[next] ?? Infinity;
+    const anchor = before >= (lines[line] ?? 0) ? before : after < (lines[line + 1] ?? Infinity) ? after : -1;
+    const generated = generatedAt.get(anchor);
+    // A compiler drops only types. A bundler also drops unused code, which did not run.
+    if (generated || bundled) tokens.push(generated ?? []);
+  }
+  return tokens;
+}

@@ -1,0 +1,60 @@
+import { XMLParser } from 'fast-xml-parser';
+import { failureMessage } from './failure-message.ts';
+import type { Outcome } from './outcome.ts';
+
+type Element = Record<string, unknown>;
+
+const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+
+/** The test cases of a JUnit XML report. Any other text has none. */
+export function readJunit(xml: string): Outcome[] {
+  if (!xml.includes('<testcase')) return [];
+  const parser = new XMLParser({
+    ignoreAttributes: false,
+    attributeNamePrefix: '@',
+    parseTagValue: false,
+    alwaysCreateTextNode: true,
+    // A document may declare entities that expand without bound.
+    processEntities: false,
+    isArray: (_name, _path, _leaf, isAttribute) => !isAttribute,
+  });
+  try {
+    const document: Element = parser.parse(xml);
+    return [document, ...children(document, 'testsuites')].flatMap((element) => casesIn(element, []));
+  } catch {
+    return [];
+  }
+}
+
+function casesIn(element: Element, suites: string[]): Outcome[] {
+  return [
+    ...children(element, 'testcase').map((testCase) => outcomeOf(testCase, suites)),
+    ...children(element, 'testsuite').flatMap((suite) => casesIn(suite, [...suites, text(suite, '@name')])),
+  ];
+}
+
+function outcomeOf(testCase: Element, suites: string[]): Outcome {
+  const titles = [...new Set([...suites, text(testCase, '@classname'), text(testCase, '@name')])];
+  const name = { runner: 'junit', file: '', titles };
+  const [failure] = [...children(testCase, 'failure'), ...children(testCase, 'error')];
+  if (failure) {
+    const [summary, detail] = [text(failure, '@message'), text(failure, '#text')];
+    const message = failureMessage(detail.includes(summary) ? detail : `${summary}\n${detail}`);
+    return { ...name, status: 'failed', message };
+  }
+  const skipped = 'skipped' in testCase || /^(skipped|disabled|notrun)$/.test(text(testCase, '@status'));
+  return { ...name, status: skipped ? 'skipped' : 'passed' };
+}
+
+function children(element: Element, name: string): Element[] {
+  const value = element[name];
+  return Array.isArray(value) ? value.map((child) => Object(child)) : [];
+}
+
+function text(element: Element, key: string): string {
+  const value = element[key];
+  if (typeof value !== 'string') return '';
+  return value.replace(/&(?:#(x[\da-f]{1,5}|\d{1,6})|(\w{2,4}));/gi, (entity, code?: string, name?: string) =>
+    code ? String.fromCodePoint(Number(`0${code}`)) : (ENTITIES[name ?? ''] ?? entity),
+  );
+}
