@@ -1,0 +1,110 @@
+import { compareRanges, lowestMajor } from './dialects/range.ts';
+import { askPerson, quote, stay } from './moves.ts';
+import type { Dialect, Move, Pin, Reading, Role, Span, Splice } from './pin.ts';
+import { applySplices, shift } from './splice.ts';
+import type { Target } from './target.ts';
+import { expand, type Value, type Variables } from './variables.ts';
+
+interface Placed {
+  value: Value;
+  reading: Reading;
+  /** The piece that holds the version. */
+  home: Span;
+}
+
+/** The pins that a span stands for, once its variables are followed. A matrix is one pin. */
+export function pinsAt(span: Span | undefined, dialect: Dialect, role: Role, variables?: Variables): Pin[] {
+  if (!span) return [];
+  const pins: Pin[] = [];
+  const matrices = new Map<number, Placed[]>();
+  for (const value of variables ? expand(span, variables) : [[span]]) {
+    const reading = dialect(textOf(value));
+    if (!reading) continue;
+    const at = reading.at ?? 0;
+    const placed = { value, reading, home: pieceAt(value, at, at + 1)?.piece ?? span };
+    const matrix = placed.home.entry?.matrix;
+    if (matrix !== undefined) matrices.set(matrix, [...(matrices.get(matrix) ?? []), placed]);
+    else {
+      const move = (target: Target) => trace(placed, target);
+      pins.push({ at: placed.home.start, role, range: reading.range, covers: [span, ...value], move });
+    }
+  }
+  for (const entries of matrices.values()) pins.push(matrixPin(span, entries, role));
+  return pins;
+}
+
+/** For text that looks like a pin in a place where a rewrite would be a guess. */
+export function reportOnly(pin: Pin, advice = 'Change it by hand if it is a pin.'): Pin {
+  return {
+    ...pin,
+    role: 'other',
+    move(target) {
+      const move = pin.move(target);
+      if (move.splices.length === 0) return move;
+      return askPerson('pin-manual', `This selects Node ${pin.range} and was not moved. ${advice}`);
+    },
+  };
+}
+
+/** Adds the pins found by a looser rule, except where a stricter one has already answered for the text. */
+export function withFallback(pins: Pin[], fallback: Pin[]): Pin[] {
+  const spans = new Map(pins.flatMap((pin) => pin.covers).map((span) => [`${span.start}+${span.text.length}`, span]));
+  const covered = new Set<number>();
+  for (const { start, text } of spans.values()) for (let at = start; at < start + text.length; at++) covered.add(at);
+  return [...pins, ...fallback.filter((pin) => !covered.has(pin.at))];
+}
+
+function matrixPin(span: Span, entries: Placed[], role: Role): Pin {
+  const ranked = entries
+    .flatMap((entry) => (entry.reading.range ? [{ ...entry, range: entry.reading.range }] : []))
+    .sort((a, b) => compareRanges(a.range, b.range));
+  return {
+    at: entries[0]?.home.start ?? span.start,
+    role,
+    range: ranked.at(-1)?.range,
+    covers: [span, ...entries.flatMap((entry) => entry.value)],
+    move(target) {
+      if (ranked.some(({ range }) => lowestMajor(range) === target.major)) return stay();
+      const model = ranked.findLast(({ range, home }) => home.entry?.copy && lowestMajor(range) < target.major);
+      if (!model) return ranked.length > 0 ? stay() : stay(entries[0]?.reading.move(target).note);
+      const move = trace(model, target);
+      if (move.splices.length === 0) return move;
+      const copy = model.home.entry?.copy?.(move.splices, target) ?? stay();
+      return { splices: copy.splices, note: copy.note ?? move.note };
+    },
+  };
+}
+
+/** Carries a reading's splices back to the pieces of the file that they fall in. */
+function trace({ value, reading, home }: Placed, target: Target): Move {
+  const move = reading.move(target);
+  const splices: Splice[] = [];
+  for (const splice of move.splices) {
+    const found = pieceAt(value, splice.start, splice.end);
+    // Text that a matrix's entries share cannot change for one of them alone.
+    if (!found || found.piece.sealed || found.piece.entry !== home.entry) {
+      const wanted = quote(applySplices(textOf(value), move.splices));
+      return askPerson('pin-manual', `${quote(textOf(value))} is not written in one piece. Make it ${wanted} by hand.`);
+    }
+    splices.push(shift(keepAsString(shift(splice, -found.offset), found.piece), found.piece.start));
+  }
+  return { splices, note: move.note };
+}
+
+function keepAsString(splice: Splice, piece: Span): Splice {
+  const result = applySplices(piece.text, [splice]);
+  return piece.bare && /^\d+\.\d*0$/.test(result) ? { start: 0, end: piece.text.length, text: `'${result}'` } : splice;
+}
+
+function pieceAt(value: Value, start: number, end: number): { piece: Span; offset: number } | undefined {
+  let offset = 0;
+  for (const piece of value) {
+    if (start >= offset && end <= offset + piece.text.length) return { piece, offset };
+    offset += piece.text.length;
+  }
+  return undefined;
+}
+
+function textOf(value: Value): string {
+  return value.map((piece) => piece.text).join('');
+}
