@@ -1,0 +1,44 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { z } from 'zod';
+import { programsOnPath } from './installed.ts';
+import type { Environment, NodeSource } from './toolchain.ts';
+
+const CHANNEL = ['-c', 'conda-forge', '--override-channels'];
+const searchResult = z.object({ result: z.object({ pkgs: z.array(z.object({ version: z.string() })) }) });
+
+/** Needs `micromamba` on `PATH`, which checks every package against the channel's hashes. */
+export function condaForge(env: Environment, cacheDir: string, signal?: AbortSignal): NodeSource | undefined {
+  const [program] = programsOnPath('micromamba', env);
+  if (!program) return undefined;
+
+  const micromamba = async (root: string, args: string[], timeout: number): Promise<string> => {
+    await mkdir(root, { recursive: true });
+    const result = await execa(program, [...args, ...CHANNEL], {
+      cwd: root,
+      extendEnv: false,
+      env: { ...env, MAMBA_ROOT_PREFIX: root, CONDA_PKGS_DIRS: join(root, 'pkgs') },
+      stdin: 'ignore',
+      timeout,
+      cancelSignal: signal,
+      reject: false,
+    });
+    if (result.failed) throw new Error(result.stderr?.trim().split('\n').slice(-2).join(' ') || result.shortMessage);
+    return result.stdout;
+  };
+
+  return {
+    name: 'conda-forge',
+    async versions() {
+      const json = await micromamba(join(cacheDir, 'conda-index'), ['search', 'nodejs', '--json'], 180_000);
+      return searchResult.parse(JSON.parse(json)).result.pkgs.map(({ version }) => version);
+    },
+    async install(version, home) {
+      // A package cache for this attempt alone, so that a half-unpacked package is never linked into a later one.
+      const root = join(dirname(home), 'mamba');
+      await micromamba(root, ['create', '--yes', '--quiet', '--prefix', home, `nodejs==${version}`], 900_000);
+      await rm(root, { recursive: true, force: true });
+    },
+  };
+}
