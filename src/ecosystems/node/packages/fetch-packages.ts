@@ -1,0 +1,125 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CommandResult } from '../../../model/command.ts';
+import { clearInside, readTextInside, writeInside } from './checkout-files.ts';
+import type { Job } from './managers/driver.ts';
+import { preservingFiles } from './preserve-files.ts';
+import { withPrivateFolder } from './private-folder.ts';
+import { digest, unconfigured } from './programs.ts';
+import { membersOf } from './project.ts';
+import { planRoute, type Route } from './route.ts';
+import type { Session } from './session.ts';
+import { redact, renderNpmrc, secrets } from './settings/npmrc.ts';
+import { registriesIn } from './settings/registries.ts';
+import { filesNamedBy, withoutCredentials } from './settings/user.ts';
+import { commandOf } from './shell.ts';
+import { SPAWN_GUARD, STOPPED_BY_GUARD } from './spawn-guard.ts';
+
+const CONNECTION_LOST = /ECONNRESET|EPIPE|ERR_SOCKET_TIMEOUT|socket hang up|Premature close|\baborted\b|\bE50[234]\b/;
+const VERSION_UNKNOWN = /ETARGET|NO_MATCHING_VERSION|Couldn't find any versions/;
+const RETRY_DELAYS_MS = [500, 3_000];
+
+export interface Request {
+  goal: Job['goal'];
+  /** The lockfile to start from. */
+  lock: string | undefined;
+  before?: Date;
+  grant?: Record<string, string>;
+}
+
+export interface Fetched {
+  result: CommandResult;
+  /** The lockfile as the manager left it. */
+  lock: string | undefined;
+  route: Route;
+}
+
+type Attempt = Pick<Job, 'revalidate' | 'runsCode'>;
+
+/** Runs the manager with the network. The checkout's lockfiles, settings and tracked files end as they began. */
+export async function fetchPackages(session: Session, request: Request): Promise<Fetched> {
+  const { site, project, driver, tools } = session;
+  const route = await planRoute(session, request.lock, request.grant ?? {});
+  // Tracked under one of these names is a link, through which the manager could be made to write to the cache.
+  const redirectsWrites = [...project.tracked].some((file) => /(^|\/)(node_modules(\/[^/]+)?|\.yarn)$/.test(file));
+  const attempt = { revalidate: false, runsCode: driver.needsProjectCode || tools.checkedIn || redirectsWrites };
+  const delays = [...RETRY_DELAYS_MS];
+  let durationMs = 0;
+  for (;;) {
+    const { result, lock } = await runOnce(session, request, route, attempt);
+    durationMs += result.durationMs;
+    const failed = result.exitCode !== 0 && !result.endedBy;
+    if (result.exitCode === STOPPED_BY_GUARD && !attempt.runsCode) {
+      attempt.runsCode = true;
+    } else if (failed && !attempt.revalidate && VERSION_UNKNOWN.test(result.output)) {
+      attempt.revalidate = true;
+    } else if (failed && delays.length > 0 && CONNECTION_LOST.test(result.output)) {
+      await sleep(delays.shift(), undefined, { signal: site.signal });
+    } else {
+      const note = failed && attempt.runsCode ? `\n${WITHOUT_CREDENTIALS}\n` : '';
+      return { result: { ...result, output: result.output + note, durationMs }, lock, route };
+    }
+  }
+}
+
+const WITHOUT_CREDENTIALS =
+  "This download runs code from the repository or a git dependency, so it had none of your registries' credentials.";
+
+function runOnce(session: Session, request: Request, route: Route, attempt: Attempt): Promise<Omit<Fetched, 'route'>> {
+  const { cacheDir, site, node, project, choice, tools, driver, shell } = session;
+  const user = attempt.runsCode ? withoutCredentials(route.user) : route.user;
+  const settings = { ...user.settings, ...route.project };
+  const shared = sharedCache(session, route);
+  const cache = attempt.runsCode ? join(site.scratch, `${choice.name}-downloads`) : shared;
+  const lockfile = choice.lockfile ?? driver.lockfile;
+  const rcFiles = membersOf(project).flatMap(({ dir }) => [posix.join(dir, '.npmrc'), posix.join(dir, '.yarnrc')]);
+
+  return withPrivateFolder(cacheDir, async (home) => {
+    const hidden = secrets();
+    const { goal, before } = request;
+    const job: Job = { ...attempt, goal, before, cache, home, settings, secrets: hidden };
+    const { args, env, homeFiles, standIns = {} } = driver.fetch(job);
+    const files = { '.npmrc': renderNpmrc(settings, hidden), 'guard.cjs': SPAWN_GUARD, ...homeFiles };
+    for (const [file, content] of Object.entries(files)) await writeFile(join(home, file), content);
+    if (!attempt.runsCode) await mkdir(shared, { recursive: true });
+
+    const [program, ...entry] = commandOf(tools.manager, node);
+    const guard = attempt.runsCode || tools.manager.native ? [] : ['--require', join(home, 'guard.cjs')];
+    const setAside = [...rcFiles, '.yarnrc.yml', '.env.yarn'];
+
+    return preservingFiles(cacheDir, project, [...setAside, ...Object.keys(standIns)], async () => {
+      for (const file of setAside) await clearInside(site.dir, file);
+      for (const [file, content] of Object.entries(standIns)) await writeInside(site.dir, file, content);
+      if (route.lock === undefined) await clearInside(site.dir, lockfile);
+      else await writeInside(site.dir, lockfile, route.lock);
+
+      const result = await site.run([program, ...guard, ...entry, ...args], {
+        network: true,
+        path: shell.path,
+        readOnly: [...shell.readOnly, tools.manager.mount, ...filesNamedBy(user)].filter((path) => path !== site.dir),
+        writable: attempt.runsCode ? [home] : [home, shared],
+        env: {
+          ...(attempt.runsCode ? request.grant : { NODE_COMPILE_CACHE: join(shared, '_compiled') }),
+          ...user.env,
+          ...hidden.env,
+          ...unconfigured(home),
+          GIT_TERMINAL_PROMPT: '0',
+          ...env,
+        },
+      });
+      const output = redact(result.output, [...Object.values(hidden.env), ...Object.values(request.grant ?? {})]);
+      return { result: { ...result, output }, lock: await readTextInside(site.dir, lockfile) };
+    });
+  });
+}
+
+/**
+ * npm files a package under its address and its hash. The others also trust its name and version, so projects share
+ * their caches only when they get their packages from the same places.
+ */
+function sharedCache({ cacheDir, choice, tools }: Session, route: Route): string {
+  if (choice.name === 'npm') return join(cacheDir, 'packages', 'npm');
+  const places = digest(JSON.stringify([registriesIn(route.user.settings), route.foreign]));
+  return join(cacheDir, 'packages', `${choice.name}${Number.parseInt(tools.manager.version, 10)}-${places}`);
+}

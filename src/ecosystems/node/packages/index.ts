@@ -1,0 +1,113 @@
+import { resolve } from 'node:path';
+import type { CommandResult } from '../../../model/command.ts';
+import type { Site } from '../../../workspace/site.ts';
+import type { Environment, NodeToolchain } from '../../../workspace/toolchains/toolchain.ts';
+import { readTextInside, writeInside } from './checkout-files.ts';
+import { type Choice, chooseManager } from './choose-manager.ts';
+import { fetchPackages } from './fetch-packages.ts';
+import { modernizeNodeGyp, nativeAddons, runInstallScripts } from './install-scripts.ts';
+import { type NotablePackage, notablePackages } from './installed-packages.ts';
+import { refreshLockfile } from './lockfile/refresh.ts';
+import type { Packages, Shell } from './packages.ts';
+import { programs as sharedPrograms } from './programs.ts';
+import { hasNothingToInstall, readProject } from './project.ts';
+import { driverFor, type Session } from './session.ts';
+import { readProjectSettings } from './settings/project.ts';
+import { buildShell } from './shell.ts';
+import { obtainTools } from './tools.ts';
+
+export type { DownloadOptions, InstallScriptOptions, ManagerName, Packages, Shell } from './packages.ts';
+
+export interface PackageManagers {
+  open(site: Site, node: NodeToolchain, options: { trackedFiles: readonly string[] }): Promise<Packages>;
+}
+
+/** One for each run: it remembers the user's settings and the managers that it has installed. */
+export function packageManagers(options: { cacheDir: string; env: Environment }): PackageManagers {
+  const cacheDir = resolve(options.cacheDir);
+  const programs = sharedPrograms(cacheDir, options.env);
+  return {
+    async open(site, node, { trackedFiles }) {
+      const project = await readProject(site.dir, new Set(trackedFiles));
+      const rc = await readProjectSettings(site.dir);
+      const choice: Choice = project ? await chooseManager(project, rc) : { name: 'npm' };
+      const tools = await obtainTools(programs, node, project, choice, site.signal);
+      const { version } = tools.manager;
+      const shell = await buildShell({
+        cacheDir,
+        node,
+        tools,
+        name: choice.name,
+        requiredVariables: rc.requiredVariables,
+      });
+      if (!project) return withoutProject(version, shell);
+
+      const driver = driverFor(choice.name, { site, project, rc, version });
+      Object.assign(shell.env, driver.shellEnv);
+      const session = { cacheDir, programs, site, node, project, rc, choice, tools, driver, shell };
+      if (nativeAddons(project, []).length > 0) await modernizeNodeGyp(session);
+      return packagesOf(session);
+    },
+  };
+}
+
+const nothingRan = (): CommandResult => ({ exitCode: 0, output: '', durationMs: 0 });
+
+function packagesOf(opened: Session): Packages {
+  const { site, choice, tools, shell } = opened;
+  let generated: string | undefined;
+  let installed: Promise<NotablePackage[]> | undefined;
+  const notable = (): Promise<NotablePackage[]> => {
+    installed ??= notablePackages(opened.project);
+    return installed;
+  };
+  /** A step may have edited the manifests since they were read. */
+  const current = async (): Promise<Session> => {
+    const project = (await readProject(site.dir, opened.project.tracked)) ?? opened.project;
+    const context = { ...opened, project, rc: await readProjectSettings(site.dir) };
+    return { ...context, driver: driverFor(choice.name, { ...context, version: tools.manager.version }) };
+  };
+
+  return {
+    name: choice.name,
+    version: tools.manager.version,
+    lockfile: choice.lockfile,
+    shell,
+    async download({ before, carriedLock, grant } = {}) {
+      const session = await current();
+      const { project, driver } = session;
+      // Modern Yarn runs no script until it has installed, even when there is nothing to install.
+      if (hasNothingToInstall(project) && !driver.needsLockToRun) return nothingRan();
+      installed = undefined;
+      if (choice.lockfile) {
+        const lock = await readTextInside(site.dir, choice.lockfile);
+        return (await fetchPackages(session, { goal: 'frozen', lock, grant })).result;
+      }
+      const carried = carriedLock && Buffer.from(carriedLock).toString('utf8');
+      const { result, lock } = await fetchPackages(session, { goal: 'resolve', lock: carried, before, grant });
+      generated = result.exitCode === 0 ? lock : undefined;
+      if (generated !== undefined && driver.needsLockToRun) await writeInside(site.dir, driver.lockfile, generated);
+      return result;
+    },
+    runInstallScripts: async (options = {}) => runInstallScripts(await current(), await notable(), generated, options),
+    generatedLock: async () => (generated === undefined ? undefined : Buffer.from(generated)),
+    nativeAddons: async () => nativeAddons(opened.project, await notable()),
+    workspaces: async () => opened.project.workspaces.map(({ dir }) => dir).sort(),
+    refreshLockfile: async () => refreshLockfile(await current()),
+  };
+}
+
+function withoutProject(version: string, shell: Shell): Packages {
+  return {
+    name: 'npm',
+    version,
+    lockfile: undefined,
+    shell,
+    download: async () => nothingRan(),
+    runInstallScripts: async () => nothingRan(),
+    generatedLock: async () => undefined,
+    nativeAddons: async () => [],
+    workspaces: async () => [],
+    refreshLockfile: async () => [],
+  };
+}

@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { DroverError, messageOf } from '../../../../model/errors.ts';
+import type { Finding } from '../../../../model/finding.ts';
+import { clearInside, readTextInside, writeInside } from '../checkout-files.ts';
+import { LOCKFILES } from '../choose-manager.ts';
+import { type Fetched, fetchPackages } from '../fetch-packages.ts';
+import { formatOf, npmThatWrites } from '../manager-version.ts';
+import { checkedInCache } from '../managers/yarn-modern.ts';
+import { readManifest } from '../manifest.ts';
+import { hasNothingToInstall, membersOf } from '../project.ts';
+import { driverFor, type Session } from '../session.ts';
+import { churn, unanswered } from './churn.ts';
+import { type LockGraph, readLockGraph } from './graph.ts';
+import { dropNewAddresses, hostsIn, restoreAddresses } from './hosts.ts';
+import { restoreLayout } from './layout.ts';
+
+const FEW_PACKAGES = 5;
+const SAMPLES = /(^|\/)(node_modules|tests?|__tests__|specs?|(__)?fixtures?(__)?)\//;
+
+export async function refreshLockfile(session: Session): Promise<Finding[]> {
+  const { site, project, choice } = session;
+  const file = choice.lockfile;
+  const original = file && (await readTextInside(site.dir, file));
+  if (!file || original === undefined) return staleLockfiles(session);
+  const before = graphOf(file, original);
+  if (hasNothingToInstall(project) && before.packages.size === 0) return staleLockfiles(session);
+
+  const { result, lock, route } = await resolveAgain(await withWriterFor(session, original), original);
+  if (result.exitCode !== 0 || lock === undefined) {
+    const cause = result.endedBy ?? result.output.trim().split('\n').slice(0, 12).join('\n');
+    throw cannotRefresh(file, `${choice.name} failed: ${cause}`);
+  }
+  const settings = { ...route.user.settings, ...route.project };
+  const isFromMainRegistry = (path: string): boolean => !(`${path.split(/\/|%2f/i)[0]}:registry` in settings);
+  const addressed = restoreAddresses(original, restoreLayout(original, lock), isFromMainRegistry);
+  const refreshed = restoreLayout(original, dropNewAddresses(original, addressed));
+  if (refreshed === original) return staleLockfiles(session);
+  await writeInside(site.dir, file, refreshed);
+
+  const findings: Finding[] = [];
+  const report = (code: string, risk: 2 | 3, message: string): number => findings.push({ code, file, risk, message });
+  if (formatOf(refreshed) !== formatOf(original)) {
+    report('lockfile-format', 3, `${file} went from format ${formatOf(original) ?? 1} to ${formatOf(refreshed)}.`);
+  }
+  const known = hostsIn(original);
+  const gained = hostsIn(refreshed).filter((host) => !known.includes(host));
+  if (gained.length > 0) report('lockfile-hosts', 3, `${file} now downloads from ${gained.join(', ')}.`);
+  const moved = churn(before, graphOf(file, refreshed), membersOf(project));
+  if (moved.length > 0) {
+    report('lockfile-churn', moved.length > FEW_PACKAGES ? 3 : 2, `${file} also changes ${listOf(moved)}.`);
+  }
+  const archives = choice.name === 'yarn' && (checkedInCache(session) ?? session.rc.yarnrc['yarn-offline-mirror']);
+  if (archives)
+    report('checked-in-cache', 3, `${archives} lacks the new packages: run \`yarn install\` and commit them.`);
+  return [...findings, ...(await staleLockfiles(session))];
+}
+
+async function withWriterFor(session: Session, lock: string): Promise<Session> {
+  const { choice, tools, node, programs, site } = session;
+  const range = choice.name === 'npm' && npmThatWrites(tools.manager.version, node.version, formatOf(lock) ?? 1);
+  if (!range) return session;
+  const manager = await programs.obtain('npm', range, node, site.signal);
+  const driver = driverFor('npm', { ...session, version: manager.version });
+  return { ...session, tools: { ...tools, manager }, driver };
+}
+
+/** Some managers install as they resolve, and what they leave would count as part of the change. */
+async function resolveAgain(session: Session, lock: string): Promise<Fetched> {
+  const { site, project } = session;
+  const modules = membersOf(project).map(({ dir }) => posix.join(dir, 'node_modules'));
+  const absent = [...modules, '.yarn', '.pnp.js', '.pnp.cjs', 'yarn-error.log'].filter(
+    (path) => !existsSync(join(site.dir, path)),
+  );
+  try {
+    return await fetchPackages(session, { goal: 'lockfile', lock });
+  } finally {
+    for (const path of absent) await clearInside(site.dir, path);
+  }
+}
+
+/** Lockfiles that Drover does not install from: another manager's, or that of a project in a subfolder. */
+async function staleLockfiles({ project, choice }: Session): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const file of project.tracked) {
+    if (!LOCKFILES.has(posix.basename(file)) || file === choice.lockfile || SAMPLES.test(file)) continue;
+    const names = await unansweredIn(project.dir, file).catch(() => []);
+    if (names.length === 0) continue;
+    const message = `${file} was not refreshed, and disagrees with its package.json about ${listOf(names)}.`;
+    findings.push({ code: 'lockfile-stale', file, risk: 3, message });
+  }
+  return findings;
+}
+
+async function unansweredIn(checkout: string, file: string): Promise<string[]> {
+  const manifest = await readManifest(checkout, posix.dirname(file));
+  const lock = await readTextInside(checkout, file);
+  return manifest && lock ? unanswered(readLockGraph(file, lock), [{ dir: '.', manifest }]) : [];
+}
+
+function graphOf(file: string, source: string): LockGraph {
+  try {
+    if (/^<{7} /m.test(source)) throw new Error('it holds conflict markers');
+    return readLockGraph(file, source);
+  } catch (error) {
+    throw cannotRefresh(file, messageOf(error));
+  }
+}
+
+function cannotRefresh(file: string, cause: string): DroverError {
+  const next = 'Make it install on the default branch, then retry.';
+  return new DroverError('lockfile-not-refreshed', `${file} could not be refreshed: ${cause}`, next);
+}
+
+function listOf(names: readonly string[]): string {
+  const more = names.length - FEW_PACKAGES;
+  return names.slice(0, FEW_PACKAGES).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}

@@ -1,0 +1,18 @@
+import { INERT_SHELL } from './managers/npm.ts';
+
+/** The exit status of a manager that the guard stopped. */
+export const STOPPED_BY_GUARD = 87;
+
+/**
+ * Loaded into a manager while it can write to the shared cache and holds the user's tokens. With scripts off a
+ * manager starts a process only to clone or to build a dependency, which it may come upon at any depth of the tree.
+ * Written for the oldest Node that a project may use.
+ */
+export const SPAWN_GUARD = `
+var prototype = require('child_process').ChildProcess.prototype;
+var spawn = prototype.spawn;
+prototype.spawn = function (options) {
+  if (options.file !== '${INERT_SHELL}') process.reallyExit(${STOPPED_BY_GUARD});
+  return spawn.apply(this, arguments);
+};
+`;
