@@ -29,3 +29,8 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
 }
+
+/** Node, git, npm and SQLite each have their own words for it. */
+export function saysDiskFull(text: string): boolean {
+  return /no space left on device|database or disk is full|disk quota exceeded|\bcode ENOSPC\b/i.test(text);
+}

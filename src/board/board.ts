@@ -1,0 +1,197 @@
+import { createHash } from 'node:crypto';
+import { DroverError } from '../model/errors.ts';
+import type { AttachmentId } from '../model/evidence.ts';
+import type { NewRow, Patch, Row, Status } from '../model/row.ts';
+import type { Attachments, Stage } from '../model/stage.ts';
+import { Queue, rowsIn, type Scope } from './queue.ts';
+import { type Command, commandPatch, editPatch } from './steering.ts';
+import { assemble, lockRow, readRow, type StoredRow } from './stored-row.ts';
+import { type Database, now } from './tables.ts';
+import { appendEvent, type EventDetail, UNSCORED_PRIORITY, writeRow } from './write-row.ts';
+
+export interface RowEvent extends EventDetail {
+  at: string;
+  actor: string;
+  action: string;
+}
+
+/** Where a migration came from: a recipe and its options, or a file. Never its code. */
+export interface MigrationRecord {
+  name: string;
+  source: unknown;
+  hash: string;
+}
+
+/** Listings leave out the large cells, so that thousands of rows stay cheap. */
+const LISTED_CELLS = ['risk', 'branch', 'costUsd', 'merging'];
+/** Rows whose work came from the definition, and has not landed or been turned down. */
+const IN_FLIGHT: Status[] = ['baselined', 'verified', 'open', 'green', 'review', 'stuck'];
+const ROW_KEY = /^(?!.*\.\.)(?!.*\.lock$)([\w.-]{0,199}[\w-])?$/;
+
+export class Board implements Attachments {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  close(): Promise<void> {
+    return this.#db.destroy();
+  }
+
+  queue(scope: Scope, stages: readonly Stage[]): Queue {
+    return new Queue(this.#db, scope, stages);
+  }
+
+  /** Records a definition. When it has changed, what the old one made starts again. */
+  async register({ name, source, hash }: MigrationRecord): Promise<void> {
+    await this.#db.transaction().execute(async (transaction) => {
+      const known = await transaction
+        .selectFrom('migrations')
+        .select('hash')
+        .where('name', '=', name)
+        .executeTakeFirst();
+      const definition = { source: JSON.stringify(source), hash };
+      await transaction
+        .insertInto('migrations')
+        .values({ name, ...definition })
+        .onConflict((conflict) => conflict.column('name').doUpdateSet(definition))
+        .execute();
+      if (!known || known.hash === hash) return;
+      for (const { id } of await rowsIn(transaction, { migration: name }).select('id').execute()) {
+        const stored = await lockRow(transaction, id);
+        const { status, reason, merging } = stored.row;
+        const outdated = IN_FLIGHT.includes(status) || reason?.code === 'no-change';
+        if (!outdated || merging || reason?.resumeAt === 'blocked') continue;
+        const why = 'The definition changed.';
+        await writeRow(transaction, stored, { actor: 'run', action: 'restart', patch: { status: 'queued' }, why });
+      }
+    });
+  }
+
+  async migrations(): Promise<string[]> {
+    const records = await this.#db.selectFrom('migrations').select('name').orderBy('name').execute();
+    return records.map(({ name }) => name);
+  }
+
+  /** Gives the row's id, and adds nothing when the target already has a row with this key. */
+  async addRow(migration: string, row: NewRow, actor: string, origin = row.target): Promise<number> {
+    const { target, key = '', kind = 'change', waitsFor = [] } = row;
+    if (!ROW_KEY.test(key)) {
+      throw new DroverError(
+        'bad-key',
+        `The key "${key}" cannot be part of a branch name: use letters, digits, . _ and -.`,
+      );
+    }
+    return this.#db.transaction().execute(async (transaction) => {
+      const status = waitsFor.length > 0 ? 'blocked' : 'queued';
+      const added = await transaction
+        .insertInto('rows')
+        .values({
+          ...{ migration, target, key, kind, origin, status },
+          ...{ priority: UNSCORED_PRIORITY, waits: '{}', revision: 0, wake_at: now(), updated_at: now() },
+        })
+        .onConflict((conflict) => conflict.columns(['migration', 'target', 'key']).doNothing())
+        .returning('id')
+        .executeTakeFirst();
+      if (!added) {
+        const same = rowsIn(transaction, { migration }).where('target', '=', target).where('key', '=', key);
+        return (await same.select('id').executeTakeFirstOrThrow()).id;
+      }
+      for (const awaited of new Set(waitsFor)) {
+        await readRow(transaction, awaited);
+        await transaction.insertInto('dependencies').values({ row_id: added.id, waits_for: awaited }).execute();
+      }
+      await appendEvent(transaction, added.id, actor, 'add', { to: status });
+      return added.id;
+    });
+  }
+
+  row(id: number): Promise<StoredRow> {
+    return readRow(this.#db, id);
+  }
+
+  /** Rows with their status, reason and small cells only. */
+  async list(scope?: Scope): Promise<StoredRow[]> {
+    const rows = scope ? rowsIn(this.#db, scope) : this.#db.selectFrom('rows');
+    const records = await rows.selectAll().orderBy('id').execute();
+    const cells = await this.#db
+      .selectFrom('cells')
+      .selectAll()
+      .where('name', 'in', LISTED_CELLS)
+      .where('row_id', 'in', rows.select('id'))
+      .execute();
+    const byRow = new Map<number, typeof cells>();
+    for (const cell of cells) byRow.set(cell.row_id, [...(byRow.get(cell.row_id) ?? []), cell]);
+    return records.map((record) => assemble(record, byRow.get(record.id) ?? []));
+  }
+
+  async awaited(id: number): Promise<Row[]> {
+    const links = await this.#db.selectFrom('dependencies').select('waits_for').where('row_id', '=', id).execute();
+    return Promise.all(links.map(async (link) => (await this.row(link.waits_for)).row));
+  }
+
+  async events(id: number): Promise<RowEvent[]> {
+    const events = await this.#db.selectFrom('events').selectAll().where('row_id', '=', id).orderBy('id').execute();
+    return events.map(({ at, actor, action, detail }) => ({ at, actor, action, ...JSON.parse(detail) }));
+  }
+
+  /** The rows in which a person has had a hand. */
+  async steered(scope: Scope): Promise<Set<number>> {
+    const events = await this.#db
+      .selectFrom('events')
+      .select('row_id')
+      .where('actor', 'like', 'person:%')
+      .where('row_id', 'in', rowsIn(this.#db, scope).select('id'))
+      .execute();
+    return new Set(events.map((event) => event.row_id));
+  }
+
+  command(id: number, command: Command, person: string): Promise<Row> {
+    return this.#steer(id, person, command, (row) => commandPatch(row, command, person));
+  }
+
+  set(id: number, cell: string, value: unknown, person: string): Promise<Row> {
+    const why = `${cell}=${JSON.stringify(value)}`;
+    return this.#steer(id, person, 'set', (row) => editPatch(row, cell, value, person), why);
+  }
+
+  async attach(content: string | Uint8Array): Promise<AttachmentId> {
+    const bytes = Buffer.from(content);
+    const id = createHash('sha256').update(bytes).digest('hex');
+    await this.#db
+      .insertInto('attachments')
+      .values({ id, content: bytes })
+      .onConflict((conflict) => conflict.column('id').doNothing())
+      .execute();
+    return id;
+  }
+
+  async attachment(id: AttachmentId): Promise<Uint8Array> {
+    const query = this.#db.selectFrom('attachments').select('content').where('id', '=', id);
+    return (await query.executeTakeFirstOrThrow(() => new Error(`The board has no attachment ${id}.`))).content;
+  }
+
+  async record(migration: string, name: string): Promise<unknown> {
+    const query = this.#db.selectFrom('records').select('value').where('migration', '=', migration);
+    const record = await query.where('name', '=', name).executeTakeFirst();
+    return record && JSON.parse(record.value);
+  }
+
+  async setRecord(migration: string, name: string, content: unknown): Promise<void> {
+    const value = JSON.stringify(content ?? null);
+    await this.#db
+      .insertInto('records')
+      .values({ migration, name, value })
+      .onConflict((conflict) => conflict.columns(['migration', 'name']).doUpdateSet({ value }))
+      .execute();
+  }
+
+  #steer(id: number, person: string, action: string, patchFor: (row: Row) => Patch, why?: string): Promise<Row> {
+    return this.#db.transaction().execute(async (transaction) => {
+      const stored = await lockRow(transaction, id);
+      const write = { actor: `person:${person}`, action, patch: patchFor(stored.row), byPerson: true, why };
+      return (await writeRow(transaction, stored, write)).row;
+    });
+  }
+}

@@ -1,0 +1,44 @@
+import { randomUUID } from 'node:crypto';
+import { isDead, thisProcess } from './holder.ts';
+import { type Database, now } from './tables.ts';
+
+export const LEASE_MS = 60_000;
+
+export interface Lease {
+  name: string;
+  token: string;
+}
+
+const expiry = (): string => new Date(Date.now() + LEASE_MS).toISOString();
+
+export async function takeLease(db: Database, name: string, holder = thisProcess()): Promise<Lease | undefined> {
+  return db
+    .insertInto('leases')
+    .values({ name, token: randomUUID(), holder, expires_at: expiry() })
+    .onConflict((conflict) => conflict.column('name').doNothing())
+    .returning(['name', 'token'])
+    .executeTakeFirst();
+}
+
+/** `false` when the lease was lost. Inside a transaction it also keeps the lease from being reclaimed until the end. */
+export async function renewLease(db: Database, { name, token }: Lease): Promise<boolean> {
+  const { numUpdatedRows } = await db
+    .updateTable('leases')
+    .set({ expires_at: expiry() })
+    .where('name', '=', name)
+    .where('token', '=', token)
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0;
+}
+
+export async function releaseLease(db: Database, { name, token }: Lease): Promise<void> {
+  await db.deleteFrom('leases').where('name', '=', name).where('token', '=', token).execute();
+}
+
+/** Frees the leases of dead local processes, and those that ran out. This process's own outlast a suspended laptop. */
+export async function reclaimLeases(db: Database): Promise<void> {
+  const others = await db.selectFrom('leases').selectAll().where('holder', '!=', thisProcess()).execute();
+  for (const lease of others) {
+    if (lease.expires_at < now() || isDead(lease.holder)) await releaseLease(db, lease);
+  }
+}

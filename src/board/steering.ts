@@ -1,0 +1,64 @@
+import { DroverError } from '../model/errors.ts';
+import { IDENTITY_FIELDS, type Patch, type Row, type Status } from '../model/row.ts';
+
+export const COMMANDS = ['retry', 'approve', 'reject', 'skip'] as const;
+export type Command = (typeof COMMANDS)[number];
+
+/** What merging rests on is measured, never asserted. */
+const MEASURED = [
+  ...['base', 'baseline', 'eyesight', 'change', 'evidence', 'checks', 'head', 'branch', 'pr'],
+  ...['riskReasons', 'approved', 'merging', 'reason', 'costUsd'],
+];
+const CELL_NAME = /^[A-Za-z][\w-]{0,63}$/;
+const MAX_VALUE_LENGTH = 64 * 1024;
+
+const COMMAND_FOR_STATUS: Partial<Record<Status, Command>> = { queued: 'retry', closed: 'reject', skipped: 'skip' };
+
+function refuse(message: string, next?: string): never {
+  throw new DroverError('refused', message, next);
+}
+
+/** What a person's command does to a row. */
+export function commandPatch(row: Row, command: Command, person: string): Patch {
+  const { id, status, reason } = row;
+  if (status === 'merged' || status === 'reverted') refuse(`Row ${id} is already ${status}.`);
+  if (row.merging && status === 'green')
+    refuse(`Row ${id} is being merged.`, 'Run the migration again to finish that.');
+  switch (command) {
+    case 'skip':
+      return { status: 'skipped', reason: { code: 'skipped-by-person', message: `Skipped by ${person}.` } };
+    case 'reject':
+      return { status: 'closed', reason: { code: 'rejected', message: `Rejected by ${person}.` } };
+    case 'retry':
+      if (status === 'blocked') refuse(`Row ${id} waits for other rows.`, `See which with: drover show ${id}`);
+      return {
+        status: status === 'stuck' || reason?.resumeAt === 'blocked' ? (reason?.resumeAt ?? 'queued') : 'queued',
+      };
+    case 'approve':
+      if (status === 'stuck') {
+        refuse(
+          `Row ${id} is stuck (${reason?.code}), and no approval waives that.`,
+          `Repair it, then: drover retry ${id}`,
+        );
+      }
+      if (status !== 'review' || !reason?.question) refuse(`Row ${id} is ${status}, and asks no question.`);
+      return { status: reason.resumeAt, approved: [...(row.approved ?? []), reason.question] };
+  }
+}
+
+/** What a person's edit does to a row. `null` clears the cell and hands it back to the stages. */
+export function editPatch(row: Row, cell: string, value: unknown, person: string): Patch {
+  if (cell === 'status') {
+    const command = Object.entries(COMMAND_FOR_STATUS).find(([status]) => status === value)?.[1];
+    if (!command) refuse('A status changes by command.', `Use: drover retry | approve | reject | skip ${row.id}`);
+    return commandPatch(row, command, person);
+  }
+  if (!CELL_NAME.test(cell)) refuse(`"${cell}" is no cell name: use up to 64 letters, digits, - and _.`);
+  if (MEASURED.includes(cell) || IDENTITY_FIELDS.includes(cell)) refuse(`${cell} is Drover's own, and cannot be set.`);
+  if (JSON.stringify(value).length > MAX_VALUE_LENGTH) refuse('A value is at most 64 KB.');
+  if (cell === 'risk' && value !== null) {
+    if (![1, 2, 3, 4, 5].includes(value as number)) refuse('risk is a whole number from 1 to 5.');
+    if (!row.change) refuse(`Row ${row.id} has no change yet, and a risk belongs to one commit.`);
+  }
+  return { [cell]: value };
+}

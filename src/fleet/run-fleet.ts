@@ -1,0 +1,95 @@
+import { setMaxListeners } from 'node:events';
+import type { Claim } from '../board/claim.ts';
+import type { Scope } from '../board/queue.ts';
+import { stuck } from '../model/outcome.ts';
+import type { Row } from '../model/row.ts';
+import type { Stage } from '../model/stage.ts';
+import { runStage, type StageOptions } from './run-stage.ts';
+
+export interface FleetObserver {
+  started(row: Row, stage: string): void;
+  finished(before: Row, after: Row): void;
+}
+
+export interface FleetOptions extends Omit<StageOptions, 'backoffMs'> {
+  scope: Scope;
+  /** Where several pick a row, the first runs first. */
+  stages: readonly Stage[];
+  concurrency: number;
+  observer?: FleetObserver;
+  backoffMs?: readonly number[];
+}
+
+/** Without `--watch`, the run waits for work that is due within this time. */
+const SOON_MS = 30_000;
+/** How often an idle run looks for people's edits and other processes' rows. */
+const POLL_MS = 250;
+const BACKOFF_MS = [1000, 3000, 9000];
+/** A row passes through about six statuses. Many more means stages that undo each other, or a base that never rests. */
+const MAX_MOVES = 100;
+
+/** Moves rows until nothing can move soon, or until the signal fires. Each free slot takes the next row that has work. */
+export async function runFleet(options: FleetOptions): Promise<void> {
+  const { board, scope, concurrency, observer, dryRun, watch, backoffMs = BACKOFF_MS } = options;
+  const boardFailed = new AbortController();
+  const signal = AbortSignal.any([options.signal, boardFailed.signal]);
+  setMaxListeners(0, signal);
+  const moves = new Map<number, number>();
+  const stages = options.stages.filter((stage) => !(dryRun && stage.publishes));
+  const queue = board.queue(scope, stages.map(withinMoves));
+  const running = new Set<Promise<void>>();
+  let wake = (): void => {};
+
+  function withinMoves(stage: Stage): Stage {
+    const run: Stage['run'] = (row, context) => {
+      if ((moves.get(row.id) ?? 0) < MAX_MOVES) return stage.run(row, context);
+      return stuck('going-in-circles', `The row changed status ${MAX_MOVES} times in one run.`, {
+        next: 'Its events show between which: drover show {row}',
+      });
+    };
+    return { ...stage, run };
+  }
+
+  async function work(claim: Claim): Promise<void> {
+    const before = claim.row;
+    observer?.started(before, claim.stage.name);
+    await runStage(claim, { board, signal, dryRun, watch, backoffMs });
+    const { id, status } = claim.row;
+    if (status !== before.status) moves.set(id, (moves.get(id) ?? 0) + 1);
+    if (status === 'review' || status === 'stuck') moves.delete(id);
+    observer?.finished(before, claim.row);
+  }
+
+  try {
+    await queue.wakeAll({ recheck: !dryRun });
+    while (!signal.aborted) {
+      const slotFreed = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      const claim = running.size < concurrency ? await queue.claim() : undefined;
+      if (claim) {
+        const task: Promise<void> = work(claim)
+          .catch((error) => boardFailed.abort(error))
+          .finally(() => {
+            running.delete(task);
+            wake();
+          });
+        running.add(task);
+        // The board answers without I/O, so quick stages would otherwise starve signals and timers.
+        await new Promise(setImmediate);
+        continue;
+      }
+      if (running.size === 0 && !watch) {
+        const next = await queue.nextWake();
+        if (!next || next.getTime() > Date.now() + SOON_MS) break;
+      }
+      const poll = setTimeout(wake, POLL_MS);
+      await slotFreed;
+      clearTimeout(poll);
+    }
+  } catch (error) {
+    boardFailed.abort(error);
+  }
+  await Promise.all(running);
+  boardFailed.signal.throwIfAborted();
+}

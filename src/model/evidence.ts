@@ -1,0 +1,106 @@
+import type { Limit } from './command.ts';
+import type { Finding } from './finding.ts';
+
+export const GATE_KINDS = ['install', 'build', 'typecheck', 'lint', 'test', 'boot'] as const;
+export type GateKind = (typeof GATE_KINDS)[number];
+
+/** The hash under which the board keeps a log, a diff or a bundle. */
+export type AttachmentId = string;
+
+/** What really ran, which may be the nearest version to the one asked for. */
+export interface Toolchain {
+  node: string;
+  packageManager: string;
+  why: string;
+}
+
+export interface GateSummary {
+  name: string;
+  kind: GateKind;
+  command: string;
+  /** `flaky` passed on some attempts only. */
+  result: 'passed' | 'failed' | 'flaky';
+  exitCode: number;
+  endedBy?: Limit;
+  durationMs: number;
+  /** Empty when the gate is judged by its output, exit status and coverage. */
+  runners: string[];
+  tests: { passed: number; failed: number; skipped: number };
+  log: AttachmentId;
+}
+
+export interface Baseline {
+  commit: string;
+  toolchain: Toolchain;
+  gates: GateSummary[];
+  findings: Finding[];
+  /** Every attempt of every gate, test by test. */
+  runs: AttachmentId;
+  /** For a repository with no lockfile, the versions that both sides install. */
+  lock?: AttachmentId;
+}
+
+/** Whether the tests could have seen a break. */
+export interface Eyesight {
+  /** `output` means that tests ran, and that no runner's results could be read. */
+  basis: 'tests' | 'output' | 'none';
+  testsPassed: number;
+  /** The share of the repository's own source that ran, from 0 to 1. */
+  coverage: number;
+  summary: string;
+}
+
+export type TestClass = 'passes' | 'already-failing' | 'fixed' | 'regressed' | 'vanished' | 'newly-skipped' | 'flaky';
+
+export interface GateComparison {
+  name: string;
+  kind: GateKind;
+  verdict: Exclude<TestClass, 'newly-skipped'>;
+  /** Why, for a gate that regressed or vanished. */
+  cause?: string;
+  before?: GateSummary;
+  after?: GateSummary;
+  counts: Partial<Record<TestClass, number>>;
+  /** The first tests of each class other than `passes`. `counts` covers them all. */
+  tests: { id: string; class: TestClass; message?: string }[];
+  failingLines: string[];
+}
+
+/** The gates of one head against those of its base. */
+export interface Evidence {
+  base: string;
+  head: string;
+  toolchain: Toolchain;
+  regressed: boolean;
+  gates: GateComparison[];
+  eyesight: Eyesight;
+  findings: Finding[];
+}
+
+export interface ChangedFile {
+  path: string;
+  added: number;
+  removed: number;
+}
+
+export interface Change {
+  base: string;
+  head: string;
+  /** The branch's head when this change was made. Pushing over any other would lose somebody's commit. */
+  replaces: string | null;
+  files: ChangedFile[];
+  findings: Finding[];
+  bundle: AttachmentId;
+  diff: AttachmentId;
+}
+
+/** The forge's CI on one head. */
+export interface Checks {
+  base: string;
+  head: string;
+  state: 'green' | 'red';
+  /** A test passed on some attempts only. */
+  flaky: boolean;
+  summary: string;
+  gates: GateComparison[];
+}

@@ -1,0 +1,159 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { LimitFunction } from 'p-limit';
+import { DroverError } from '../model/errors.ts';
+import type { ChangedFile } from '../model/evidence.ts';
+import { DROVER_EMAIL, entriesOf, GitError, type GitOptions, git, succeeds } from './git.ts';
+
+const MAX_BUNDLE_BYTES = 50 * 1024 * 1024;
+
+/** The user's own settings must not shape Drover's commits or diffs. */
+const OWN_SETTINGS = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_AUTHOR_NAME: 'Drover',
+  GIT_AUTHOR_EMAIL: DROVER_EMAIL,
+  GIT_COMMITTER_NAME: 'Drover',
+  GIT_COMMITTER_EMAIL: DROVER_EMAIL,
+};
+
+/** A bare repository is these few files. The attributes make a checkout hold the very bytes that are committed. */
+const EMPTY_MIRROR = {
+  HEAD: 'ref: refs/heads/none\n',
+  config: '[core]\nbare = true\nexcludesFile = /dev/null\n[fetch]\nunpackLimit = 1\n',
+  'info/attributes': '* -text -filter -ident -working-tree-encoding\n',
+  'objects/info/.keep': '',
+  'refs/.keep': '',
+};
+
+export interface MirrorOptions {
+  dir: string;
+  source: string;
+  /** Bounds transfers across the whole run: servers reset connections when hundreds arrive at once. */
+  transfers: LimitFunction;
+  /** Where short-lived files go. */
+  workDir: string;
+  signal?: AbortSignal;
+}
+
+/** Drover's own copy of a repository's objects. It is only a cache. */
+export class Mirror {
+  readonly dir: string;
+  readonly source: string;
+  readonly #options: MirrorOptions;
+
+  constructor(options: MirrorOptions) {
+    this.dir = options.dir;
+    this.source = options.source;
+    this.#options = options;
+  }
+
+  git(args: readonly string[], options: GitOptions = {}): Promise<string> {
+    const env = { ...OWN_SETTINGS, GIT_DIR: this.dir, ...options.env };
+    return git(args, { signal: this.#options.signal, ...options, env });
+  }
+
+  /** Runs a git command that talks to the source, with the user's credentials. */
+  transfer(args: readonly string[]): Promise<string> {
+    const { transfers, signal } = this.#options;
+    return transfers(() => git(args, { env: { GIT_DIR: this.dir }, signal }));
+  }
+
+  /** Makes sure that a commit and its history are here. */
+  async fetch(commit: string): Promise<void> {
+    if (await this.#has(commit)) return;
+    const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--update-shallow'];
+    await this.transfer(['fetch', ...options, '--', this.source, `${commit}:${keptRef()}`]);
+  }
+
+  /** Makes sure that a change is here, from its bundle if the cache was deleted or another machine made it. */
+  async restore({ base, head }: { base: string; head: string }, bundle: () => Promise<Uint8Array>): Promise<void> {
+    if (await this.#has(head)) return;
+    await this.fetch(base);
+    await this.#withFile(async (file) => {
+      await writeFile(file, await bundle());
+      await this.git(['fetch', '--quiet', '--no-write-fetch-head', file, `${head}:${keptRef()}`]);
+    });
+  }
+
+  async bundle(base: string, head: string): Promise<Uint8Array> {
+    const ref = keptRef();
+    await this.git(['update-ref', ref, head]);
+    return this.#withFile(async (file) => {
+      await this.git(['bundle', 'create', '--quiet', file, `${base}..${ref}`]);
+      if ((await stat(file)).size <= MAX_BUNDLE_BYTES) return readFile(file);
+      throw new DroverError('change-too-large', 'The change is over 50 MB.', 'Narrow the steps or their `touches`.');
+    });
+  }
+
+  commit(tree: string, parents: readonly string[], message: string): Promise<string> {
+    return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: `${message}\n` });
+  }
+
+  /** A commit that joins two others, or the files in which they conflict. */
+  async merge(ours: string, theirs: string, message: string): Promise<{ commit: string } | { conflicts: string[] }> {
+    if (await this.contains(ours, theirs)) return { commit: ours };
+    try {
+      const tree = await this.git(['merge-tree', '--write-tree', '--name-only', '--no-messages', ours, theirs]);
+      return { commit: await this.commit(tree, [ours, theirs], message) };
+    } catch (error) {
+      if (error instanceof GitError && error.exitCode === 1) return { conflicts: error.stdout.split('\n').slice(1) };
+      throw error;
+    }
+  }
+
+  contains(commit: string, ancestor: string): Promise<boolean> {
+    return succeeds(this.git(['merge-base', '--is-ancestor', ancestor, commit]));
+  }
+
+  /** The commits that `head` adds to `base`, oldest first. */
+  async commitsBetween(base: string, head: string): Promise<{ byDrover: boolean; message: string }[]> {
+    const log = await this.git(['log', '--reverse', '-z', '--format=%ce %B', `${base}..${head}`]);
+    return entriesOf(log).map((entry) => ({
+      byDrover: entry.startsWith(`${DROVER_EMAIL} `),
+      message: entry.slice(entry.indexOf(' ') + 1).trim(),
+    }));
+  }
+
+  async committedAt(commit: string): Promise<Date> {
+    return new Date(await this.git(['log', '-1', '--format=%cI', commit]));
+  }
+
+  async diff(base: string, head: string): Promise<{ files: ChangedFile[]; patch: string }> {
+    const output = await this.git(['diff-tree', '-r', '-z', '--numstat', '--patch', base, head]);
+    const end = output.indexOf('\0\0');
+    const files = entriesOf(output.slice(0, Math.max(end, 0))).map((entry) => {
+      const [added, removed, ...path] = entry.split('\t');
+      // A binary file has "-" for its counts.
+      return { path: path.join('\t'), added: Number(added) || 0, removed: Number(removed) || 0 };
+    });
+    return { files, patch: output.slice(end + 2) };
+  }
+
+  /** By a ref, because a transfer that was cut off can leave a commit here without its history. */
+  async #has(commit: string): Promise<boolean> {
+    if (existsSync(this.dir)) return (await this.git(['for-each-ref', '--count=1', '--points-at', commit])) !== '';
+    const draft = await mkdtemp(join(this.#options.workDir, 'mirror-'));
+    for (const [name, content] of Object.entries(EMPTY_MIRROR)) {
+      await mkdir(dirname(join(draft, name)), { recursive: true });
+      await writeFile(join(draft, name), content);
+    }
+    await mkdir(dirname(this.dir), { recursive: true });
+    await rename(draft, this.dir).catch((error) => {
+      if (!existsSync(this.dir)) throw error; // Otherwise another row made it first.
+    });
+    return false;
+  }
+
+  async #withFile<Result>(use: (file: string) => Promise<Result>): Promise<Result> {
+    const file = join(this.#options.workDir, `${randomUUID()}.bundle`);
+    return use(file).finally(() => rm(file, { force: true }));
+  }
+}
+
+/** Every ref has a name of its own, so no two writers meet and no lock that a crash left is ever in the way. */
+function keptRef(): string {
+  return `refs/kept/${randomUUID()}`;
+}
