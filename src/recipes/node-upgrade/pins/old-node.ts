@@ -49,7 +49,7 @@ function byCredibility(a: Candidate, b: Candidate): number {
   );
 }
 
-/** A dot folder at the root, such as `.github`, configures the root. */
+/** A dot folder at the root, such as `.github`, configures the root, except for the actions kept in it. */
 function depth(path: string): number {
-  return path.startsWith('.') ? 0 : path.split('/').length - 1;
+  return path.startsWith('.') && !path.includes('/actions/') ? 0 : path.split('/').length - 1;
 }

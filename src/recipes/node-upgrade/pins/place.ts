@@ -10,27 +10,36 @@ interface Placed {
   reading: Reading;
   /** The piece that holds the version. */
   home: Span;
+  covers: Span[];
 }
 
-/** The pins that a span stands for, once its variables are followed. A matrix is one pin. */
+/** The pins that a span stands for, once its variables are followed. */
 export function pinsAt(span: Span | undefined, dialect: Dialect, role: Role, variables?: Variables): Pin[] {
-  if (!span) return [];
+  return span ? pinsOfValues([span], dialect, role, variables) : [];
+}
+
+/** Pins for several values of one setting. Values that come from one matrix make one pin. */
+export function pinsOfValues(spans: Span[], dialect: Dialect, role: Role, variables?: Variables): Pin[] {
   const pins: Pin[] = [];
   const matrices = new Map<number, Placed[]>();
-  for (const value of variables ? expand(span, variables) : [[span]]) {
-    const reading = dialect(textOf(value));
-    if (!reading) continue;
-    const at = reading.at ?? 0;
-    const placed = { value, reading, home: pieceAt(value, at, at + 1)?.piece ?? span };
-    const matrix = placed.home.entry?.matrix;
-    if (matrix !== undefined) matrices.set(matrix, [...(matrices.get(matrix) ?? []), placed]);
-    else {
-      const move = (target: Target) => trace(placed, target);
-      pins.push({ at: placed.home.start, role, range: reading.range, covers: [span, ...value], move });
-    }
+  for (const placed of spans.flatMap((span) => place(span, dialect, variables))) {
+    const { home, reading, covers } = placed;
+    if (home.entry) {
+      const entries = matrices.get(home.entry.matrix) ?? [];
+      entries.push(placed);
+      matrices.set(home.entry.matrix, entries);
+    } else pins.push({ at: home.start, role, range: reading.range, covers, move: (target) => trace(placed, target) });
   }
-  for (const entries of matrices.values()) pins.push(matrixPin(span, entries, role));
-  return pins;
+  return [...pins, ...Array.from(matrices.values(), (entries) => matrixPin(entries, role))];
+}
+
+function place(span: Span, dialect: Dialect, variables?: Variables): Placed[] {
+  return (variables ? expand(span, variables) : [[span]]).flatMap((value) => {
+    const reading = dialect(textOf(value));
+    if (!reading) return [];
+    const at = reading.at ?? 0;
+    return [{ value, reading, home: pieceAt(value, at, at + 1)?.piece ?? span, covers: [span, ...value] }];
+  });
 }
 
 /** For text that looks like a pin in a place where a rewrite would be a guess. */
@@ -54,15 +63,15 @@ export function withFallback(pins: Pin[], fallback: Pin[]): Pin[] {
   return [...pins, ...fallback.filter((pin) => !covered.has(pin.at))];
 }
 
-function matrixPin(span: Span, entries: Placed[], role: Role): Pin {
+function matrixPin(entries: Placed[], role: Role): Pin {
   const ranked = entries
     .flatMap((entry) => (entry.reading.range ? [{ ...entry, range: entry.reading.range }] : []))
     .sort((a, b) => compareRanges(a.range, b.range));
   return {
-    at: entries[0]?.home.start ?? span.start,
+    at: entries[0]?.home.start ?? 0,
     role,
     range: ranked.at(-1)?.range,
-    covers: [span, ...entries.flatMap((entry) => entry.value)],
+    covers: entries.flatMap((entry) => entry.covers),
     move(target) {
       if (ranked.some(({ range }) => lowestMajor(range) === target.major)) return stay();
       const model = ranked.findLast(({ range, home }) => home.entry?.copy && lowestMajor(range) < target.major);

@@ -60,7 +60,7 @@ export function shellVariables(lookUp: (name: string, at: number) => Span[] | un
       const declared = lookUp(name, within.start);
       if (reference[2] === undefined) return declared;
       const { start, text } = groupSpan(reference, 2);
-      return [...(declared ?? []), slice(within, start, start + text.length)];
+      return [...(declared ?? []).filter((value) => value.text !== ''), slice(within, start, start + text.length)];
     },
   };
 }

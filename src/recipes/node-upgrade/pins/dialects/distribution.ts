@@ -2,12 +2,20 @@ import type { Target } from '../target.ts';
 
 type Builds = Readonly<Record<string, readonly [firstMinor: number, lastMinor: number]>>;
 
-/** For each Node major, the minors that the official image was built for on each Alpine release. */
+/** For each Node major, the minors that the official image was built for on each Alpine release (99: still is). */
 const ALPINE: Readonly<Record<number, Builds>> = {
-  20: { '3.18': [1, 13], '3.19': [10, 18], '3.20': [13, 19], '3.21': [18, 19], '3.22': [19, 20], '3.23': [19, 20] },
-  22: { '3.19': [0, 11], '3.20': [2, 16], '3.21': [12, 21], '3.22': [16, 22], '3.23': [21, 99], '3.24': [22, 99] },
+  20: {
+    '3.17': [0, 10],
+    '3.18': [2, 13],
+    '3.19': [10, 18],
+    '3.20': [13, 19],
+    '3.21': [18, 19],
+    '3.22': [19, 20],
+    '3.23': [19, 20],
+  },
+  22: { '3.19': [0, 12], '3.20': [2, 16], '3.21': [12, 21], '3.22': [16, 22], '3.23': [21, 99], '3.24': [22, 99] },
   24: { '3.20': [0, 1], '3.21': [0, 11], '3.22': [1, 16], '3.23': [11, 99], '3.24': [16, 99] },
-  26: { '3.22': [0, 2], '3.23': [0, 99], '3.24': [3, 99] },
+  26: { '3.22': [0, 3], '3.23': [0, 99], '3.24': [3, 99] },
 };
 
 /** The last Node major built on each retired Debian release. */

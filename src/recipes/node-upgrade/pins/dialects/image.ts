@@ -25,7 +25,7 @@ export function image(text: string): Reading | undefined {
 }
 
 function plainNodeImage(name: string): Reading | undefined {
-  const match = /^(.*[/}])?node(?::([^/]+))?$/.exec(name);
+  const match = /^(.*[/}])?node(?::([^/]*))?$/.exec(name);
   if (!match) return undefined;
   const [, owner = '', tag] = match;
   const official = !owner || OFFICIAL_OWNER.test(owner) || owner.endsWith('}') || owner.replace(HOST, '') === '';

@@ -16,7 +16,7 @@ export function isNodeVariable(name: string): boolean {
 export function versionOrImage(text: string): Reading | undefined {
   const reading = version(text);
   if (reading?.range) return reading;
-  return (/[:/]/.test(text) ? image(text) : text.includes('-') ? imageTag(text) : undefined) ?? reading;
+  return (/[:/]/.test(text) ? image(text) : /^\w[\w.]*-[a-z$]/.test(text) ? imageTag(text) : undefined) ?? reading;
 }
 
 /** The value of a variable that only its name marks as a pin. Clusters and ledgers have "nodes" at 1.x too. */

@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { askPerson, quote, replace, stay } from '../moves.ts';
+import { askPerson, floating, quote, replace, stay } from '../moves.ts';
 import type { Dialect } from '../pin.ts';
 import type { Target } from '../target.ts';
 
@@ -33,6 +33,7 @@ export function samePrecision(version: string, { major, minor, patch }: Omit<Tar
  */
 export function supportRange(mode: 'replace' | 'widen', aim = (target: Target) => target): Dialect {
   return (text) => {
+    if (/^(?:latest|lts|lts\/\*|stable|current)$/.test(text)) return floating(text);
     if (!isRange(text)) {
       const message = `${quote(text)} is not a version range, so it was not moved. Correct it by hand.`;
       return { move: () => askPerson('pin-invalid', message) };

@@ -16,10 +16,11 @@ export function version(text: string): Reading | undefined {
 export function numbered(text: string): Reading | undefined {
   const [, prefix = '', number] = /^([vV]?)(\d{1,4}(?:\.(?:\d{1,4}|[xX*])){0,2})$/.exec(text) ?? [];
   if (number === undefined || !isRange(number)) return undefined;
+  const range = number.replace(/\.[xX*].*/, '');
   return {
-    range: number.replace(/\.[xX*].*/, ''),
+    range,
     move: (target) =>
-      lowestMajor(number) >= target.major ? stay() : replace(prefix.length, number, samePrecision(number, target)),
+      lowestMajor(range) >= target.major ? stay() : replace(prefix.length, range, samePrecision(range, target)),
   };
 }
 

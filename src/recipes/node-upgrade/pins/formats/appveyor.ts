@@ -1,9 +1,9 @@
 import { isNodeVariable } from '../dialects/named.ts';
 import { version } from '../dialects/version.ts';
 import type { Format } from '../pin.ts';
+import { pinsOfValues } from '../place.ts';
 import { allPairs, get, parseYaml } from '../syntax/yaml.ts';
 import { matrixValues, valuesOf } from '../syntax/yaml-matrix.ts';
-import { pinsOfValues } from '../syntax/yaml-pins.ts';
 
 export const appveyor: Format = {
   globs: ['**/{.,}appveyor.yml'],

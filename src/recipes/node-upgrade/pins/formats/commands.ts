@@ -1,5 +1,6 @@
 import { majorOfCodename } from '../dialects/codenames.ts';
-import { manual } from '../moves.ts';
+import { isNodeVariable } from '../dialects/named.ts';
+import { manual, unfollowed } from '../moves.ts';
 import type { Format, Pin } from '../pin.ts';
 import { groupSpan } from '../splice.ts';
 import { blankComments } from '../syntax/lines.ts';
@@ -23,12 +24,15 @@ const IN_COMMANDS: readonly RegExp[] = [
 
 const IN_CODE: readonly RegExp[] = [
   /\bRuntime\.(?:NODEJS_|NodeJS)(\d+)(?:_X|dX|_\d+)\b/dg,
-  /\bruntime["']?[ \t]*[:=][ \t]*["'`]nodejs(\d+)/dgi,
+  /\bruntime["']?[ \t]*[:=][ \t]*["'`]nodejs(\d+)[.x]*["'`]?/dgi,
 ];
+
+const INSTALLS_VARIABLE =
+  /(?:nodesource\.com\/(?:setup|node)_|nodejs\.org\/dist\/v?|\b(?:nvm|fnm) +(?:install|use) +["']?v?)\$\{?([a-z_]\w*)\}?/dgi;
 
 /** Pins inside commands. What else a command assumes of the old Node cannot be told, so they are only reported. */
 export function commandPins(text: string): Pin[] {
-  return sightings(text, IN_COMMANDS);
+  return [...sightings(text, IN_COMMANDS), ...unknownVariables(text)];
 }
 
 /** Every format's text is searched for commands. These files hold nothing else. */
@@ -50,6 +54,14 @@ export const sourceCode: Format = {
 
 export function isTestOrBuilt(path: string): boolean {
   return /(?:^|\/)(?:tests?|__tests__|spec|dist)\/|\.(?:test|spec|d|min)\.\w+$/.test(path);
+}
+
+/** A variable named for Node is a pin where it is set. Of any other, nothing is known. */
+function unknownVariables(text: string): Pin[] {
+  if (/\.nvmrc|\.node-version/.test(text)) return [];
+  return Array.from(blankComments(text).matchAll(INSTALLS_VARIABLE))
+    .filter((match) => !isNodeVariable(groupSpan(match).text.replace(/^TRAVIS_/, '')))
+    .map((match) => ({ ...unfollowed(match[0]), at: groupSpan(match).start, role: 'other', covers: [] }));
 }
 
 function sightings(text: string, patterns: readonly RegExp[]): Pin[] {

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { isNodeVariable, namedLiteral } from '../dialects/named.ts';
-import { stay } from '../moves.ts';
 import type { Format } from '../pin.ts';
-import { withFallback } from '../place.ts';
+import { reportOnly, withFallback } from '../place.ts';
 import { allPairs, get, parseYaml, textAt } from '../syntax/yaml.ts';
 import { assignments, imagePins, namedPins } from '../syntax/yaml-pins.ts';
 import { shellVariables } from '../variables.ts';
@@ -28,7 +27,7 @@ export const compose: Format = {
       const built = (get(root, 'services')?.pairs ?? []).filter(({ value }) => get(value, 'build'));
       const results = built.flatMap(({ value }) => imagePins(value, 'other', variables));
       const pulled = withFallback(
-        results.map((pin) => ({ ...pin, move: () => stay() })),
+        results.map((pin) => reportOnly(pin)),
         imagePins(root, 'runtime', variables),
       );
       return withFallback([...pulled, ...buildPins], namedPins(text, root, 'other'));

@@ -12,21 +12,24 @@ type Range = ReturnType<From['getRange']>;
 interface Declaration {
   name: string;
   value: Span;
+  /** Before the first FROM. No other declaration can choose an image. */
+  global: boolean;
 }
 
 export const dockerfile: Format = {
   globs: [
     '**/{Dockerfile,dockerfile,Containerfile}',
-    '**/{Dockerfile,dockerfile,Containerfile}[._-]!(*md|*dockerignore|js|ts|*.js|*.ts|json|yml|yaml)',
+    '**/{Dockerfile,Containerfile}[._-]!(*md|*dockerignore|*snap|js|ts|*.js|*.ts|json|yml|yaml)',
+    '**/dockerfile[._-]{dev,development,prod,production,test,ci,local,build}',
     '**/*[.-]{Dockerfile,dockerfile,Containerfile,containerfile}',
   ],
-  mentions: /node|cypress/i,
+  mentions: /node|nvm|cypress/i,
   read({ text }) {
     const { images, declarations } = parseDockerfile(text);
     const named = declarations
       .filter(({ name }) => isNodeVariable(name))
       .flatMap(({ value }) => pinsAt(value, namedLiteral, 'runtime'));
-    const checksummed = /node\w*(?:sha|checksum)|\b[\da-f]{64}\b.{0,40}node/i.test(text);
+    const checksummed = /node\w{0,30}(?:sha|checksum)|\b[\da-f]{64}\b.{0,40}node/i.test(text);
     return withFallback(
       images.flatMap((reference) => imagePins(reference, declarations)),
       checksummed ? named.map((pin) => reportOnly(pin, 'Its checksum must move with it, by hand.')) : named,
@@ -48,7 +51,9 @@ export function nodeArguments(text: string): Set<string> {
 
 function imagePins(reference: Span, declarations: Declaration[]): Pin[] {
   const variables = shellVariables((name, at) => {
-    const declared = declarations.findLast((candidate) => candidate.name === name && candidate.value.start < at);
+    const declared = declarations.findLast(
+      (candidate) => candidate.global && candidate.name === name && candidate.value.start < at,
+    );
     return declared && [declared.value];
   });
   const pins = pinsAt(reference, image, 'runtime', variables);
@@ -84,7 +89,7 @@ function parseDockerfile(text: string): { images: Span[]; declarations: Declarat
     } else if (instruction instanceof Arg || instruction instanceof Env) {
       for (const property of instruction.getProperties()) {
         const range = property.getValueRange();
-        if (range) declarations.push({ name: property.getName(), value: spanOf(range) });
+        if (range) declarations.push({ name: property.getName(), value: spanOf(range), global: stages.size === 0 });
       }
     }
   }

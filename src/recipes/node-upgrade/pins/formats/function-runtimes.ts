@@ -2,10 +2,9 @@ import { functionRuntime } from '../dialects/runtime.ts';
 import { version } from '../dialects/version.ts';
 import { unfollowed } from '../moves.ts';
 import type { Format, Pin } from '../pin.ts';
-import { pinsAt } from '../place.ts';
+import { pinsAt, pinsOfValues, reportOnly } from '../place.ts';
 import { allPairs, get, parseYaml, textAt, type YamlNode } from '../syntax/yaml.ts';
 import { valuesOf } from '../syntax/yaml-matrix.ts';
-import { pinsOfValues } from '../syntax/yaml-pins.ts';
 
 export const serverless: Format = {
   globs: ['**/serverless{,[.-]*}.{yml,yaml,json}'],
@@ -16,7 +15,10 @@ export const serverless: Format = {
         .filter(({ key, value }) => key === 'runtime' && /\$\{(?!self:)/.test(textAt(value)))
         .filter(({ value }) => !/nodejs|python|java|ruby|dotnet|provided/.test(textAt(value)))
         .flatMap(({ value }) => pinsAt(value.scalar, unfollowed, 'runtime'));
-      return [...runtimePins(text, root), ...outside];
+      const provider = textAt(root, 'provider', 'name');
+      const known = /^(?:aws|google|azure|)$/.test(provider);
+      const advice = 'Check which runtimes this provider has.';
+      return [...runtimePins(text, root).map((pin) => (known ? pin : reportOnly(pin, advice))), ...outside];
     }),
 };
 

@@ -1,5 +1,5 @@
 import { isNodeVariable } from '../dialects/named.ts';
-import type { Span } from '../pin.ts';
+import type { Note, Span } from '../pin.ts';
 import { groupSpan, slice } from '../splice.ts';
 import { get, textAt, type YamlNode } from '../syntax/yaml.ts';
 import { cannotGrow, joining, matrixValues } from '../syntax/yaml-matrix.ts';
@@ -13,7 +13,8 @@ export interface Scope {
 }
 
 const READS_VERSION_FILE = /\.nvmrc|\.node-version|\.tool-versions|\.(?:engines|volta)\.node/;
-const PUBLISHES = /\b(?:npm|pnpm|yarn|lerna|changeset) publish\b|semantic-release|\bdeploy\b|docker push/;
+const PUBLISHES =
+  /\b(?:npm|pnpm|yarn|lerna|changeset) publish\b(?!.*--dry-run)|semantic-release|(?<!migrate )\bdeploy\b|docker push/;
 
 /** `${{ … }}`, followed through `env`, `matrix`, `inputs` and `||`. */
 export function githubVariables(scope: Scope): Variables {
@@ -68,13 +69,31 @@ export function isNodeInput(name: string): boolean {
   return isNodeVariable(name) || /^node(?:js)?(?:[-_]versions)?$/i.test(name);
 }
 
-function fromMatrix({ text, job }: Scope, name: string, path: string[]): Span[] | undefined {
+function fromMatrix({ text, root, job }: Scope, name: string, path: string[]): Span[] | undefined {
   const matrix = get(job, 'strategy', 'matrix');
   const axis = get(matrix, name);
-  if (axis && !axis.items) return undefined;
+  const computed = (axis ?? matrix)?.scalar;
+  if (computed) return listsReleases(root, computed.text) ? [] : undefined;
   const included = matrixValues(text, get(matrix, 'include'), name, ...path);
   const values = axis ? joining(matrixValues(text, axis, ...path), included) : guardAxes(included, matrix);
-  return values.length === 0 ? undefined : guardPublishing(values, job);
+  if (values.length === 0) return undefined;
+  if (publishes(job)) {
+    const message = 'This job publishes or deploys, and will now do so once more. Check that it should.';
+    return warnOnCopy(values, { code: 'matrix-publishes', message, risk: 3 });
+  }
+  const listed = axis?.items?.map((item) => textAt(item, ...path)) ?? [];
+  if (listed.length > 1 && listed.every((entry) => included.some((span) => span.text === entry))) {
+    const message = 'Every other Node version here has settings under `include`. Check whether the new one needs them.';
+    return warnOnCopy(values, { code: 'matrix-incomplete', message, risk: 3 });
+  }
+  return values;
+}
+
+/** A matrix that an action fills from the list of Node's releases gains new ones by itself. */
+function listsReleases(root: YamlNode, expression: string): boolean {
+  const producer = /\bneeds\.([\w-]+)\.outputs\./.exec(expression)?.[1] ?? '';
+  const steps = get(root, 'jobs', producer, 'steps')?.items ?? [];
+  return steps.some((step) => /\/(?:node\/matrix|node-lts-versions)@/.test(textAt(step, 'uses')));
 }
 
 /** A copied `include` entry that still matches an axis would overwrite the entry it was copied from. */
@@ -89,19 +108,20 @@ function guardAxes(included: Span[], matrix: YamlNode | undefined): Span[] {
   }));
 }
 
-function guardPublishing(values: Span[], job: YamlNode): Span[] {
-  const publishes = (get(job, 'steps')?.items ?? []).some(
+function publishes(job: YamlNode): boolean {
+  return (get(job, 'steps')?.items ?? []).some(
     (step) => PUBLISHES.test(`${textAt(step, 'run')} ${textAt(step, 'uses')}`) && !/matrix/.test(textAt(step, 'if')),
   );
-  if (!publishes) return values;
-  const message = 'This job publishes or deploys, and will now do so once more. Check that it should.';
+}
+
+function warnOnCopy(values: Span[], note: Note): Span[] {
   return values.map((span) => {
     const { entry } = span;
     const copy = entry?.copy;
     if (!entry || !copy) return span;
     const warned: typeof copy = (splices, target) => {
       const move = copy(splices, target);
-      return { ...move, note: move.note ?? { code: 'matrix-publishes', message, risk: 3 } };
+      return { ...move, note: move.note ?? note };
     };
     return { ...span, entry: { ...entry, copy: warned } };
   });

@@ -1,23 +1,27 @@
 import { posix } from 'node:path';
 import { image } from '../dialects/image.ts';
-import { isNodeVariable, namedLiteral, versionOrImage } from '../dialects/named.ts';
+import { isNodeVariable, namedLiteral, namedValue, versionOrImage } from '../dialects/named.ts';
 import { actionRuntime } from '../dialects/runtime.ts';
 import { version } from '../dialects/version.ts';
-import { unfollowed } from '../moves.ts';
-import type { Format, Pin, Reading } from '../pin.ts';
+import { manual, unfollowed } from '../moves.ts';
+import type { Format, Pin, Reading, Repository } from '../pin.ts';
 import { pinsAt, withFallback } from '../place.ts';
 import { slice } from '../splice.ts';
-import { get, parseYaml, textAt, type YamlNode } from '../syntax/yaml.ts';
+import { blankComments } from '../syntax/lines.ts';
+import { get, parseYaml, textAt } from '../syntax/yaml.ts';
 import { assignments, imagePins } from '../syntax/yaml-pins.ts';
 import { githubVariables, isNodeInput, type Scope } from './github-expressions.ts';
 
 const MOVED_ELSEWHERE = /^(?:\.nvmrc|\.(?:n-)?node-version|\.tool-versions|package\.json|\.?mise\.toml)$/;
+const EXPRESSION = /\$\{\{([^{}]*)\}\}/g;
+const SELECTS_NODE =
+  /(?:\b(?:nvm|fnm) +(?:install|use)(?: +--?[\w-]+)* +|(?<![\w/@-])node[:@]|\bNODE_VERSION=|nodesource\.com\/setup_)["']?v?$/;
 
 /** Workflows and actions, which Gitea and Forgejo share with GitHub. */
 export const github: Format = {
   globs: ['**/.{github,gitea,forgejo}/{workflows,workflow-templates}/*.{yml,yaml}', '**/action.{yml,yaml}'],
-  mentions: /node|cypress\//i,
-  read: ({ text }) =>
+  mentions: /node|nvm|cypress\/|uses: *["']?\.\//i,
+  read: ({ text }, repository) =>
     parseYaml(text).flatMap((root) => {
       const runs = get(root, 'runs');
       const jobs = runs ? [runs] : (get(root, 'jobs')?.pairs ?? []).map((pair) => pair.value);
@@ -27,28 +31,33 @@ export const github: Format = {
       ]);
       const used = [
         ...pinsAt(get(runs, 'using')?.scalar, actionRuntime, 'runtime'),
-        ...scopes.flatMap((scope) => [...inputPins(scope), ...containerPins(scope)]),
+        ...scopes.flatMap((scope) => [...inputPins(scope, repository), ...containerPins(scope)]),
       ];
-      const withMatrices = withFallback(used, scopes.flatMap(namedAxes));
-      return withFallback(withMatrices, [root, ...scopes.map(({ job, step }) => step ?? job)].flatMap(namedEnv));
+      const scripted = withFallback(used, scopes.flatMap(scriptPins));
+      return withFallback(scripted, [{ text, root, job: root }, ...scopes].flatMap(namedEnv));
     }),
 };
 
-function inputPins(scope: Scope): Pin[] {
+function inputPins(scope: Scope, repository: Repository): Pin[] {
   const owner = scope.step ?? scope.job;
   const variables = githubVariables(scope);
   const setsUpNode = /\/setup-node(?:@|$)/i.test(textAt(owner, 'uses'));
+  const passedOn = localNodeInputs(textAt(owner, 'uses'), repository);
   return assignments(get(owner, 'with')).flatMap(({ name, value }) => {
     if (name === 'node-version-file') return pinsAt(value, versionFileName, 'other', variables);
     if (setsUpNode) return /^(?:node-)?version$/.test(name) ? pinsAt(value, version, 'ci', variables) : [];
-    if (isNodeInput(name)) return pinsAt(value, nodeInput, 'ci', variables);
-    return [];
+    if (name === 'node') return pinsAt(value, namedValue, 'ci', variables);
+    return isNodeInput(name) || passedOn.includes(name) ? pinsAt(value, nodeInput, 'ci', variables) : [];
   });
 }
 
-/** Some actions take a switch or a file name where others take a version. */
+/** Some actions take a switch, a file name or a list where others take a version. */
 function nodeInput(text: string): Reading | undefined {
-  return /^(?:true|false)$/.test(text) || MOVED_ELSEWHERE.test(posix.basename(text)) ? undefined : versionOrImage(text);
+  if (/^(?:true|false)$/.test(text) || MOVED_ELSEWHERE.test(posix.basename(text))) return undefined;
+  const majors = /[,[]/.test(text) ? Array.from(text.matchAll(/(?<![\d.])\d+/g), Number) : [];
+  if (majors.length === 0) return versionOrImage(text);
+  const highest = majors.reduce((a, b) => Math.max(a, b));
+  return manual(text, highest, 'Add the new version to this list by hand.');
 }
 
 function versionFileName(path: string): Reading | undefined {
@@ -68,19 +77,30 @@ function containerPins(scope: Scope): Pin[] {
   ];
 }
 
-/** An axis named for Node that only scripts read. */
-function namedAxes(scope: Scope): Pin[] {
-  const axes = scope.step ? [] : (get(scope.job, 'strategy', 'matrix')?.pairs ?? []);
-  return axes
-    .filter(({ key }) => isNodeInput(key) && (isNodeVariable(key) || scope.text.includes(`matrix.${key}`)))
-    .flatMap(({ key }) =>
-      pinsAt({ start: -1, text: `\${{matrix.${key}}}` }, namedLiteral, 'ci', githubVariables(scope)),
-    )
-    .map((pin) => ({ ...pin, covers: pin.covers.slice(1) }));
+/** Expressions that a script hands to a version manager or an image, and axes that are named for Node. */
+function scriptPins(scope: Scope): Pin[] {
+  if (!scope.step) return [];
+  const { start, end } = scope.step;
+  const source = blankComments(scope.text.slice(start, end));
+  return Array.from(source.matchAll(EXPRESSION)).flatMap((match) => {
+    const span = { start: start + match.index, text: match[0] };
+    if (SELECTS_NODE.test(source.slice(Math.max(match.index - 80, 0), match.index))) {
+      return pinsAt(span, versionOrImage, 'ci', githubVariables(scope));
+    }
+    const axis = /^matrix\.([\w-]+)$/.exec(match[1]?.trim() ?? '')?.[1] ?? '';
+    return isNodeVariable(axis) ? pinsAt(span, namedLiteral, 'ci', githubVariables(scope)) : [];
+  });
 }
 
-function namedEnv(owner: YamlNode): Pin[] {
-  return assignments(get(owner, 'env'))
+/** The inputs that a workflow or action of this repository passes on as a Node version. */
+function localNodeInputs(uses: string, repository: Repository): string[] {
+  if (!uses.startsWith('./')) return [];
+  const callee = ['', 'action.yml', 'action.yaml'].map((name) => repository.textOf(posix.join(uses, name))).join('\n');
+  return Array.from(callee.matchAll(/node(?:-version)?: *["']?\$\{\{ *inputs\.([\w-]+)/g), (match) => match[1] ?? '');
+}
+
+function namedEnv(scope: Scope): Pin[] {
+  return assignments(get(scope.step ?? scope.job, 'env'))
     .filter(({ name }) => isNodeVariable(name))
-    .flatMap(({ value }) => pinsAt(value, namedLiteral, 'ci'));
+    .flatMap(({ value }) => pinsAt(value, namedLiteral, 'ci', githubVariables(scope)));
 }

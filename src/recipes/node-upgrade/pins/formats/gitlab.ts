@@ -1,9 +1,9 @@
 import { isNodeVariable, namedLiteral } from '../dialects/named.ts';
 import type { Format, Span } from '../pin.ts';
-import { withFallback } from '../place.ts';
-import { get, parseYaml, textAt, type YamlNode } from '../syntax/yaml.ts';
+import { pinsOfValues, withFallback } from '../place.ts';
+import { get, parseYaml, textAt, type YamlNode, type YamlPair } from '../syntax/yaml.ts';
 import { matrixValues } from '../syntax/yaml-matrix.ts';
-import { imagePins, namedPins, pinsOfValues } from '../syntax/yaml-pins.ts';
+import { imagePins, namedPins } from '../syntax/yaml-pins.ts';
 import { shellVariables } from '../variables.ts';
 
 export const gitlab: Format = {
@@ -11,19 +11,16 @@ export const gitlab: Format = {
   mentions: /node|cypress\//i,
   read: ({ text }) =>
     parseYaml(text).flatMap((root) => {
-      // Templates, `extends` and the default image let any job set a variable that another block reads.
       const owners = [root, ...(root.pairs ?? []).map((pair) => pair.value)];
-      const images = (root.pairs ?? []).flatMap((pair) => {
+      const inheritors = owners.filter((job) => job === root || !get(job, 'image'));
+      const images = (root.pairs ?? []).flatMap((block) => {
         const variables = shellVariables((name) => {
-          const own = declared(text, pair.value, name);
-          const inherited = pair.key.startsWith('.') || pair.key === 'image' || pair.key === 'default';
-          const readers = inherited ? owners.filter((job) => job === root || !get(job, 'image')) : [root];
-          const others = own.length > 0 && !inherited ? [] : readers.flatMap((job) => declared(text, job, name));
-          const templates = own.length > 0 ? [] : parents(root, pair.value).flatMap((job) => declared(text, job, name));
-          const values = [...own, ...templates, ...others];
+          const values = settersFor(text, root, inheritors, block, name).flatMap((owner) =>
+            declared(text, owner, name),
+          );
           return values.length > 0 ? values : undefined;
         });
-        return imagePins({ ...root, pairs: [pair] }, 'ci', variables);
+        return imagePins({ ...root, pairs: [block] }, 'ci', variables);
       });
       const matrices = owners.flatMap((job) => {
         const names = (get(job, 'parallel', 'matrix')?.items ?? []).flatMap((row) => row.pairs ?? []);
@@ -34,6 +31,19 @@ export const gitlab: Format = {
       return withFallback(withFallback(images, matrices), namedPins(text, root, 'ci'));
     }),
 };
+
+/** The blocks whose value of a variable can reach this block's image. */
+function settersFor(
+  text: string,
+  root: YamlNode,
+  inheritors: YamlNode[],
+  { key, value }: YamlPair,
+  name: string,
+): YamlNode[] {
+  const shared = key.startsWith('.') || key === 'image' || key === 'default';
+  if (!shared) return declared(text, value, name).length > 0 ? [value] : [...parents(root, value), root];
+  return [...new Set([value, ...parents(root, value), ...inheritors])];
+}
 
 function declared(text: string, job: YamlNode, name: string): Span[] {
   const matrix = get(job, 'parallel', 'matrix');

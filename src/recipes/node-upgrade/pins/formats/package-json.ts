@@ -3,7 +3,7 @@ import { parse } from 'jsonc-parser';
 import { isRange, lowestMajor, supportRange } from '../dialects/range.ts';
 import { typesRange } from '../dialects/types-range.ts';
 import { version } from '../dialects/version.ts';
-import { manual, stay } from '../moves.ts';
+import { manual, stay, unfollowed } from '../moves.ts';
 import type { Format, Pin, Reading, Repository } from '../pin.ts';
 import { pinsAt } from '../place.ts';
 import { type JsonString, jsonStrings, stringAt } from '../syntax/json.ts';
@@ -13,7 +13,7 @@ const INSTALLED = ['dependencies', 'devDependencies', 'optionalDependencies'];
 
 export const packageJson: Format = {
   globs: ['**/package.json'],
-  mentions: /node/,
+  mentions: /node|nvm|volta/,
   read({ path, text }, repository) {
     const strings = jsonStrings(text);
     const at = (...keys: string[]) => stringAt(strings, ...keys);
@@ -21,6 +21,11 @@ export const packageJson: Format = {
     const application = isPrivate(text) || at('dependencies', 'firebase-functions') !== undefined;
     return [
       ...pinsAt(at('volta', 'node'), version, 'developer'),
+      ...pinsAt(
+        at('volta', 'extends'),
+        (file) => (file.endsWith('package.json') ? undefined : unfollowed(file)),
+        'other',
+      ),
       ...pinsAt(at('pnpm', 'executionEnv', 'nodeVersion'), version, 'developer'),
       ...pinsAt(at('engines', 'node'), supportRange(application ? 'replace' : 'widen'), 'engines'),
       ...INSTALLED.flatMap((section) => pinsAt(at(section, 'node'), nodeAsDependency, 'other')),

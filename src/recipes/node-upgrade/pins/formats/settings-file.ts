@@ -16,7 +16,7 @@ export const npmrc: Format = {
 /** Compose reads its variables from `.env`. */
 export const dotenv: Format = {
   globs: ['**/.env', '**/.env.{example,sample,dist,defaults}'],
-  mentions: /node\w*(?:ver|major|tag|image)/i,
+  mentions: /node\w{0,30}(?:ver|major|tag|image)/i,
   read: ({ text }) =>
     settings(text).flatMap(({ name, value }) => (isNodeVariable(name) ? pinsAt(value, namedLiteral, 'other') : [])),
 };

@@ -1,10 +1,9 @@
 import { functionRuntime } from '../dialects/runtime.ts';
 import { replace } from '../moves.ts';
 import type { Format, Span, Splice } from '../pin.ts';
-import { pinsAt } from '../place.ts';
+import { pinsAt, pinsOfValues } from '../place.ts';
 import { applySplices, groupSpan, shift } from '../splice.ts';
 import { blankComments } from '../syntax/lines.ts';
-import { pinsOfValues } from '../syntax/yaml-pins.ts';
 
 export const terraform: Format = {
   globs: ['**/*.{tf,tfvars}'],
@@ -12,7 +11,7 @@ export const terraform: Format = {
   read({ text }) {
     const code = blankComments(text);
     const assigned = Array.from(code.matchAll(/(?<![=!])=[ \t]*"(nodejs[\d.x]+)"/dg), (match) => groupSpan(match));
-    const lists = Array.from(code.matchAll(/\[(?:\s*"nodejs[\d.x]+"\s*,?)+\s*\]/g), listValues);
+    const lists = Array.from(code.matchAll(/\[\s*(?:"nodejs[\d.x]+"[\s,]*){1,50}\]/g), listValues);
     return [
       ...assigned.flatMap((span) => pinsAt(span, functionRuntime, 'runtime')),
       ...lists.flatMap((values) => pinsOfValues(values, functionRuntime, 'other')),

@@ -1,8 +1,8 @@
 import { version } from '../dialects/version.ts';
 import type { Format } from '../pin.ts';
+import { pinsOfValues } from '../place.ts';
 import { get, parseYaml, textAt } from '../syntax/yaml.ts';
 import { joining, matrixValues, valuesOf } from '../syntax/yaml-matrix.ts';
-import { pinsOfValues } from '../syntax/yaml-pins.ts';
 
 export const travis: Format = {
   globs: ['**/.travis.yml'],

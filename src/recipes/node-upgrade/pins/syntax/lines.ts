@@ -14,8 +14,11 @@ export function lineOf(starts: readonly number[], offset: number): number {
   return low + 1;
 }
 
-/** Turns `#`, `//` and block comments into spaces, so that offsets stay. A comment must start a line or follow a space. */
+const BLOCK_COMMENT = /^[ \t]*\/\*[*\s][\s\S]*?(?:\*\/|(?![\s\S]))/;
+const LINE_COMMENT = /^[ \t]*(?:#|\/\/).*|[ \t](?:#|\/\/)[ \t].*/;
+
+/** Turns comments into spaces, so that offsets stay. What may be a URL, a glob or `$#` is not taken for one. */
 export function blankComments(text: string): string {
-  const comments = /^[ \t]*\/\*[\s\S]{0,20000}?\*\/|(?<=^|[ \t])(?:#|\/\/)(?:(?<=^[ \t]{0,80}(?:#|\/\/))|[ \t]).*/gm;
+  const comments = new RegExp(`${BLOCK_COMMENT.source}|${LINE_COMMENT.source}`, 'gm');
   return text.replace(comments, (comment) => comment.replace(/[^\r\n]/g, ' '));
 }

@@ -1,7 +1,7 @@
 import { image } from '../dialects/image.ts';
 import { isNodeVariable, namedLiteral } from '../dialects/named.ts';
-import type { Dialect, Pin, Role, Span } from '../pin.ts';
-import { pinsAt } from '../place.ts';
+import type { Pin, Role, Span } from '../pin.ts';
+import { pinsAt, pinsOfValues } from '../place.ts';
 import { slice } from '../splice.ts';
 import type { Variables } from '../variables.ts';
 import { allPairs, descendants, get, textAt, type YamlNode } from './yaml.ts';
@@ -17,18 +17,6 @@ export function imagePins(node: YamlNode | undefined, role: Role, variables?: Va
   return allPairs(node)
     .filter(({ key }) => key === 'image' || key === 'container')
     .flatMap(({ value }) => pinsAt(value.scalar ?? get(value, 'name')?.scalar, image, role, variables));
-}
-
-/** Pins for several values of one setting. Values that come from one matrix make one pin. */
-export function pinsOfValues(values: Span[], dialect: Dialect, role: Role, variables?: Variables): Pin[] {
-  const [first] = values;
-  if (!first) return [];
-  // The values are bound to a reference that no file can spell, so that they are grouped as a variable's are.
-  const reference = { start: -1, text: '\0' };
-  return pinsAt(reference, dialect, role, {
-    pattern: new RegExp(`^\\0$${variables ? `|${variables.pattern.source}` : ''}`, 'dg'),
-    resolve: (match, within) => (within === reference ? values : variables?.resolve(match, within)),
-  });
 }
 
 /** The variables set directly in a node: as a map, as `NAME=value` items, or as `name` and `value` items. */

@@ -11,6 +11,8 @@ export interface YamlNode {
   scalar?: Span;
   items?: YamlNode[];
   pairs?: YamlPair[];
+  /** The pairs again, by key. */
+  values?: Map<string, YamlNode>;
   flow?: boolean;
   alias?: boolean;
 }
@@ -55,6 +57,7 @@ function convert(node: ParsedNode | null, at: number, text: string, anchors: Map
       keyStart: key?.range[0] ?? start,
       value: convert(value, key?.range[2] ?? start, text, anchors),
     }));
+    result.values = new Map(result.pairs.map(({ key, value }) => [key, value]));
   }
   if (!isScalar(node)) {
     result.flow = node.flow === true;
@@ -69,16 +72,14 @@ export function get(node: YamlNode | undefined, ...path: string[]): YamlNode | u
   return path.reduce((parent, key) => child(parent, key, new Set()), node);
 }
 
-function child(node: YamlNode | undefined, key: string, seen: Set<YamlPair[]>): YamlNode | undefined {
-  if (!node?.pairs || seen.has(node.pairs) || seen.size > MAX_NESTING) return undefined;
-  seen.add(node.pairs);
-  const own = node.pairs.findLast((pair) => pair.key === key);
-  if (own) return own.value;
-  for (const { value } of node.pairs.filter((pair) => pair.key === '<<')) {
-    for (const merged of value.items ?? [value]) {
-      const found = child(merged, key, seen);
-      if (found) return found;
-    }
+function child(node: YamlNode | undefined, key: string, seen: Set<unknown>): YamlNode | undefined {
+  const own = node?.values?.get(key);
+  const merges = node?.values?.get('<<');
+  if (own || !merges || seen.has(merges) || seen.size > MAX_NESTING) return own;
+  seen.add(merges);
+  for (const merged of merges.items ?? [merges]) {
+    const found = child(merged, key, seen);
+    if (found) return found;
   }
   return undefined;
 }
