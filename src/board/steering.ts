@@ -5,7 +5,7 @@ export const COMMANDS = ['retry', 'approve', 'reject', 'skip'] as const;
 export type Command = (typeof COMMANDS)[number];
 
 /** What merging rests on is measured, never asserted. */
-const MEASURED = [
+export const OWN_CELLS = [
   ...['base', 'baseline', 'eyesight', 'change', 'evidence', 'checks', 'head', 'branch', 'pr'],
   ...['riskReasons', 'approved', 'merging', 'reason', 'costUsd'],
 ];
@@ -54,7 +54,7 @@ export function editPatch(row: Row, cell: string, value: unknown, person: string
     return commandPatch(row, command, person);
   }
   if (!CELL_NAME.test(cell)) refuse(`"${cell}" is no cell name: use up to 64 letters, digits, - and _.`);
-  if (MEASURED.includes(cell) || IDENTITY_FIELDS.includes(cell)) refuse(`${cell} is Drover's own, and cannot be set.`);
+  if (OWN_CELLS.includes(cell) || IDENTITY_FIELDS.includes(cell)) refuse(`${cell} is Drover's own, and cannot be set.`);
   if (JSON.stringify(value).length > MAX_VALUE_LENGTH) refuse('A value is at most 64 KB.');
   if (cell === 'risk' && value !== null) {
     if (![1, 2, 3, 4, 5].includes(value as number)) refuse('risk is a whole number from 1 to 5.');

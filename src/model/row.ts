@@ -31,8 +31,8 @@ export interface Cells {
   change: Change;
   evidence: Evidence;
   branch: string;
-  /** Where people find the pull request. */
-  pr: string;
+  /** Where people find the pull request, and the last commit that Drover put there. */
+  pr: { address: string; published: string };
   /** The commit that the forge shows on the branch. */
   head: string;
   checks: Checks;

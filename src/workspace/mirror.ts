@@ -108,6 +108,15 @@ export class Mirror {
     return succeeds(this.git(['merge-base', '--is-ancestor', ancestor, commit]));
   }
 
+  /** Whether a commit's history holds one of these, which need not be in the mirror. */
+  async holdsAny(commit: string, wanted: readonly string[]): Promise<boolean> {
+    for (const candidate of new Set(wanted)) {
+      const known = await succeeds(this.git(['cat-file', '-e', candidate]));
+      if (known && (await this.contains(commit, candidate))) return true;
+    }
+    return false;
+  }
+
   /** The commits that `head` adds to `base`, oldest first. */
   async commitsBetween(base: string, head: string): Promise<{ byDrover: boolean; message: string }[]> {
     const log = await this.git(['log', '--reverse', '-z', '--format=%ce %B', `${base}..${head}`]);

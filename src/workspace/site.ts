@@ -22,6 +22,7 @@ export interface Site {
   /** Private to this checkout and outside it. Commands can write here, and it goes when the checkout goes. */
   scratch: string;
   isolated: boolean;
+  limits: Limits;
   signal?: AbortSignal;
   run(argv: readonly [string, ...string[]], options?: RunOptions): Promise<CommandResult>;
 }
@@ -46,6 +47,7 @@ export async function openSite({ dir, scratch, sandbox, limits, readOnly = [], s
     dir,
     scratch,
     isolated: sandbox.isolates,
+    limits,
     signal,
     run: (argv, options = {}) =>
       sandbox.run({

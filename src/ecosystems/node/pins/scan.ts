@@ -1,5 +1,5 @@
-import type { Finding } from 'drover';
 import picomatch from 'picomatch';
+import type { Finding } from '../../../model/finding.ts';
 import { commandPins, sourceCode } from './formats/commands.ts';
 import { MAX_FILE_BYTES, Unreadable } from './limits.ts';
 import { isOwnFile, type LoadedFile, load } from './load.ts';

@@ -1,4 +1,4 @@
-import type { Finding } from 'drover';
+import type { Finding } from '../../../model/finding.ts';
 import type { Target } from './target.ts';
 
 /** A piece of a file's text, and where it stands. */

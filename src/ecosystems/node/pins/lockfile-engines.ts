@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Finding } from 'drover';
+import type { Finding } from '../../../model/finding.ts';
 import { foldersAbove } from './formats/package-json.ts';
 import { MAX_LOCKFILE_BYTES } from './limits.ts';
 import { load } from './load.ts';

@@ -1,4 +1,4 @@
-import type { Finding } from 'drover';
+import type { Finding } from '../../../model/finding.ts';
 import { isTestOrBuilt } from './formats/commands.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 import { isOwnFile } from './load.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Finding } from 'drover';
+import type { Finding } from '../../../model/finding.ts';
 import { EDITED_FORMATS, REPORTED_FORMATS } from './formats/all.ts';
 import { dropsCallbacks, findCallbackHandlers } from './lambda-handlers.ts';
 import { syncLockfileEngines } from './lockfile-engines.ts';

@@ -1,0 +1,60 @@
+import { userInfo } from 'node:os';
+import type { Command } from '../../board/steering.ts';
+import { DroverError } from '../../model/errors.ts';
+import { findRow } from '../find-row.ts';
+import { withBoard } from '../settings.ts';
+import { nameOf, oneLine, paintStatus, print } from '../views/text.ts';
+
+function person(): string {
+  try {
+    return process.env.USER || userInfo().username;
+  } catch {
+    return `uid ${process.getuid?.()}`; // A container's user often has no name.
+  }
+}
+
+/** Applies a command to every row that can take it, and reports those that cannot. */
+export function steer(command: Command, names: readonly string[]): Promise<void> {
+  return withBoard(async (board) => {
+    const ids = new Set<number>();
+    for (const name of names) ids.add(await findRow(board, name));
+    const refusals: DroverError[] = [];
+    for (const id of ids) {
+      try {
+        const row = await board.command(id, command, person());
+        const advice = command === 'retry' || command === 'approve' ? '  It goes on in the next run.' : '';
+        print(`#${id}  ${nameOf(row)}  ${paintStatus(row.status)}${advice}`);
+      } catch (error) {
+        if (!(error instanceof DroverError)) throw error;
+        refusals.push(error);
+      }
+    }
+    const [first] = refusals;
+    if (first) throw new DroverError(first.code, refusals.map(({ message }) => message).join('\n'), first.next);
+  });
+}
+
+export function set(name: string, assignment: string): Promise<void> {
+  const [, cell, text] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
+  if (cell === undefined || text === undefined) {
+    throw new DroverError(
+      'usage',
+      `"${assignment}" is not of the form cell=value.`,
+      'For example: drover set 7 risk=4',
+    );
+  }
+  return withBoard(async (board) => {
+    const row = await board.set(await findRow(board, name), cell, text === '' ? null : valueFrom(text), person());
+    print(`#${row.id}  ${nameOf(row)}  ${oneLine(`${cell}=${JSON.stringify(row[cell] ?? null)}`)}`);
+  });
+}
+
+/** JSON where it is JSON, except for a number such as `1.10`, which would not read back as typed. */
+function valueFrom(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'number' && String(value) !== text ? text : value;
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,18 @@
+import type { Board } from '../board/board.ts';
+import type { Scope } from '../board/queue.ts';
+import { identityOf, type Target } from './targets.ts';
+
+/** Gives each target its row, and says which rows the run works on. A repository keeps its row under any of its names. */
+export async function enrol(board: Board, migration: string, targets: readonly Target[]): Promise<Scope> {
+  if (targets.length === 0) return { migration };
+  const known = new Map((await board.list({ migration })).map(({ origin }) => [identityOf(origin), origin]));
+  const ids = new Map<string, number>();
+  const origins: string[] = [];
+  for (const { target, waitsFor } of targets) {
+    const origin = known.get(identityOf(target)) ?? target;
+    const awaited = waitsFor.flatMap((name) => ids.get(name) ?? []);
+    ids.set(target, await board.addRow(migration, { target: origin, waitsFor: awaited }, 'run'));
+    origins.push(origin);
+  }
+  return { migration, origins };
+}

@@ -1,0 +1,109 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Command as Steering } from '../board/steering.ts';
+import { SANDBOXES } from './choose-sandbox.ts';
+import { show } from './commands/show.ts';
+import { status } from './commands/status.ts';
+import { set, steer } from './commands/steer.ts';
+import { RECIPE_NAMES, recipeOptions } from './recipes.ts';
+import { VERSION } from './settings.ts';
+
+const STEERING: Record<Steering, string> = {
+  retry: 'try rows again in the next run',
+  approve: 'answer yes to what rows in review ask',
+  reject: 'close rows without merging',
+  skip: 'leave rows out of the migration',
+};
+
+function wholeNumber(min: number, max: number): (value: string) => number {
+  return (value) => {
+    if (/^\d+$/.test(value) && Number(value) >= min && Number(value) <= max) return Number(value);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+}
+
+function dollars(value: string): number {
+  if (/^\d+(\.\d+)?$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('Give an amount, such as 5 or 0.50.');
+}
+
+const sandboxOption = (): Option =>
+  new Option('--sandbox <kind>', "where the repositories' code runs").choices(SANDBOXES).default('auto');
+
+export function program(): Command {
+  const drover = new Command('drover')
+    .description('Lands one change across many repositories, and merges only what the evidence supports.')
+    .version(VERSION)
+    .exitOverride();
+
+  drover
+    .command('demo')
+    .description('migrate a small fleet of git repositories made on the spot')
+    .addOption(sandboxOption())
+    .action(async (flags) => (await import('./commands/demo.ts')).demo(flags));
+
+  const init = drover
+    .command('init')
+    .description('write a migration file to start from')
+    .argument('<recipe>', RECIPE_NAMES)
+    .action(async (recipe, options) => (await import('./commands/init.ts')).init(recipe, options));
+
+  const run = drover
+    .command('run')
+    .description('run a migration, or go on with it')
+    .argument('<recipe|file.ts>', `${RECIPE_NAMES}, or a migration file`)
+    .argument('[target...]', "a path, a git URL, or @file with one a line (default: the migration's, or its rows)")
+    .option('--auto-merge', 'merge what policy allows')
+    .option('--dry-run', 'do everything but push and merge')
+    .option('--watch', 'keep going; otherwise stop when nothing can move soon')
+    .option('--max-risk <n>', 'the highest risk that merges by itself (default: 2)', wholeNumber(1, 5))
+    .option('--concurrency <n>', 'rows at a time (default: one for each core, from 2 to 8)', wholeNumber(1, 256))
+    .option(
+      '--gate-timeout <seconds>',
+      'time for one command (default: 900, or 60 of silence and no work)',
+      wholeNumber(1, 86_400),
+    )
+    .option('--gate-memory <MB>', 'memory for one command (default: 4096)', wholeNumber(64, 1_048_576))
+    .addOption(sandboxOption())
+    .addOption(new Option('--max-usd <n>').argParser(dollars).hideHelp())
+    .addOption(new Option('--agent <spec>').hideHelp())
+    .action(async (name, targets, flags) => (await import('./commands/run.ts')).run(name, targets, flags));
+  for (const command of [init, run]) for (const option of recipeOptions()) command.addOption(option);
+
+  drover
+    .command('status')
+    .description('list the rows on the board')
+    .argument('[migration]')
+    .addOption(new Option('--json', 'as one JSON document').conflicts('csv'))
+    .option('--csv', 'as CSV')
+    .action(status);
+
+  drover
+    .command('show')
+    .description("a row's reason, gates before and after, risk, diff and events")
+    .argument('<row>', "its number, or its target's path or name")
+    .addOption(new Option('--json', 'as one JSON document').conflicts('log'))
+    .option('--log <gate>', "a gate's whole output on each side")
+    .action(show);
+
+  drover
+    .command('set')
+    .description('edit a cell; with no value, hand it back to the stages')
+    .argument('<row>')
+    .argument('<cell=value>')
+    .action(set);
+
+  for (const [name, description] of Object.entries(STEERING)) {
+    drover
+      .command(name)
+      .description(description)
+      .argument('<row...>')
+      .action((rows) => steer(name as Steering, rows));
+  }
+
+  drover
+    .command('doctor')
+    .description('check that this machine has what Drover needs')
+    .action(async () => (await import('./commands/doctor.ts')).doctor());
+
+  return drover;
+}

@@ -1,0 +1,69 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { Migration } from '../migration/definition.ts';
+import { DroverError } from '../model/errors.ts';
+import { nodeUpgrade } from '../recipes/index.ts';
+
+export interface RecipeOptions {
+  to?: string;
+  from?: string;
+}
+
+/** How the command line reaches a recipe. */
+export interface Recipe {
+  migration(options: RecipeOptions): Migration;
+  /** A migration file that starts from the recipe. */
+  template(options: RecipeOptions): { file: string; text: string };
+}
+
+function nodeVersion(value: string): string {
+  const version = /^v?([1-9]\d?(\.\d{1,3}){0,2})(\.x)*$/.exec(value)?.[1];
+  if (!version) throw new InvalidArgumentError('Give a Node version, such as 24.');
+  return version;
+}
+
+export function recipeOptions(): Option[] {
+  return [
+    new Option('--to <version>', 'node-upgrade: the Node to move to').argParser(nodeVersion),
+    new Option('--from <version>', 'node-upgrade: the Node of the baseline (default: from the pins)').argParser(
+      nodeVersion,
+    ),
+  ];
+}
+
+const RECIPES: Record<string, Recipe> = {
+  'node-upgrade': {
+    migration({ to, from }) {
+      if (!to) throw new DroverError('usage', 'node-upgrade needs the Node to move to.', 'Add, for example: --to 24');
+      if (from && Number.parseInt(from, 10) > Number.parseInt(to, 10)) {
+        throw new DroverError('usage', `--from ${from} is newer than --to ${to}.`);
+      }
+      return nodeUpgrade({ to, from });
+    },
+    template: ({ to = '24', from }) => ({
+      file: `node-upgrade-${to}.ts`,
+      text: `import { defineMigration } from 'drover';
+import { nodeUpgrade } from 'drover/recipes';
+
+const upgrade = nodeUpgrade({ to: '${to}'${from ? `, from: '${from}'` : ''} });
+
+export default defineMigration({
+  ...upgrade,
+  // Paths, git URLs or '@file' lists. Targets on the command line replace these.
+  targets: [],
+  steps: [
+    ...upgrade.steps,
+    // Import \`script\` from 'drover' to add your own:
+    // script('drop a flag', 'npm pkg set scripts.start="node ."', { touches: ['package.json'] }),
+  ],
+  merge: { auto: false, maxRisk: 2 },
+});
+`,
+    }),
+  },
+};
+
+export function findRecipe(name: string): Recipe | undefined {
+  return Object.hasOwn(RECIPES, name) ? RECIPES[name] : undefined;
+}
+
+export const RECIPE_NAMES = Object.keys(RECIPES).join(', ');

@@ -1,0 +1,113 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Migration } from '../migration/definition.ts';
+import { DroverError, messageOf } from '../model/errors.ts';
+
+export interface Target {
+  /** An absolute path or a URL. */
+  target: string;
+  waitsFor: string[];
+}
+
+export interface ResolvedTargets {
+  targets: Target[];
+  /** One line for each target that was named twice. */
+  notes: string[];
+}
+
+const MAX_TARGETS = 10_000;
+const MAX_LIST_BYTES = 4 * 1024 * 1024;
+const URL_LIKE = /^([a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i;
+
+function refuse(message: string, next?: string): never {
+  throw new DroverError('bad-target', message, next);
+}
+
+/** Expands `@file` lists, makes paths absolute from `dir`, and keeps one of each repository. */
+export function resolveTargets(entries: NonNullable<Migration['targets']>, dir: string): ResolvedTargets {
+  const byRepository = new Map<string, Target>();
+  const notes: string[] = [];
+  for (const entry of entries) {
+    const { target: given, waitsFor: awaited = [] } = typeof entry === 'string' ? { target: entry } : entry;
+    const waitsFor = awaited.map(
+      (name) =>
+        byRepository.get(identityOf(locate(name, dir)))?.target ??
+        refuse(`${given} waits for ${name}, which does not come before it among the targets.`),
+    );
+    const named = given.startsWith('@') ? readList(given.slice(1), dir) : [locate(given, dir)];
+    for (const target of named) {
+      const first = byRepository.get(identityOf(target));
+      if (!first) byRepository.set(identityOf(target), { target, waitsFor });
+      else
+        notes.push(
+          `${target} is listed twice${first.target === target ? '' : `, as ${first.target}`}, and gets one row.`,
+        );
+    }
+    if (byRepository.size > MAX_TARGETS) refuse(`A run takes at most ${MAX_TARGETS} targets.`, 'Split the list.');
+  }
+  return { targets: [...byRepository.values()], notes };
+}
+
+function readList(name: string, dir: string): string[] {
+  const file = resolve(dir, expandHome(name));
+  const lines = readListText(file)
+    .split(/\r\n?|\n/)
+    .map((line) => line.replace(/(^|\s)#.*/, '').trim())
+    .filter(Boolean);
+  if (lines.length === 0) refuse(`The list ${file} names no target.`);
+  if (lines.length > MAX_TARGETS) refuse(`A run takes at most ${MAX_TARGETS} targets.`, 'Split the list.');
+  // A list is read like the command line that it stands for, unless its paths only make sense from its own folder.
+  const besideList = (line: string): boolean =>
+    !existsSync(resolve(dir, line)) && existsSync(resolve(dirname(file), line));
+  return lines.map((line) => locate(line, besideList(line) ? dirname(file) : dir));
+}
+
+function readListText(file: string): string {
+  let bytes: Buffer;
+  try {
+    if (statSync(file).size > MAX_LIST_BYTES) throw new Error('it is over 4 MB');
+    bytes = readFileSync(file);
+  } catch (error) {
+    refuse(`The list ${file} cannot be read: ${messageOf(error)}`);
+  }
+  if (!isUtf8(bytes) || bytes.includes(0)) refuse(`The list ${file} is not UTF-8 text.`, 'Save it as UTF-8.');
+  return new TextDecoder().decode(bytes);
+}
+
+function locate(given: string, dir: string): string {
+  if (given.trim() === '') refuse('A target is empty.', 'Check for a shell variable that is not set.');
+  if (/^(github|gitlab|gitea):/.test(given)) {
+    refuse(`${given} names a forge, and this Drover works with paths and git URLs only.`);
+  }
+  if (!URL_LIKE.test(given)) {
+    const path = resolve(dir, expandHome(given));
+    return basename(path) === '.git' ? dirname(path) : path;
+  }
+  if (/^https?:\/\/[^/]*@|^[a-z+]+:\/\/[^/]*:[^/]*@/i.test(given)) {
+    refuse(
+      'A target URL holds credentials, which would be stored on the board.',
+      'Give them to a git credential helper.',
+    );
+  }
+  return given.replace(/\/+$/, '');
+}
+
+function expandHome(path: string): string {
+  return path.replace(/^~(?=\/|$)/, () => homedir());
+}
+
+/** The same for every name of one repository: through a link, a linked working tree, or with and without `.git`. */
+export function identityOf(target: string): string {
+  const path = target.replace(/^file:\/\//, '');
+  if (URL_LIKE.test(path)) return path.replace(/\.git$/, '');
+  try {
+    const dotGit = join(path, '.git');
+    const linked = statSync(dotGit, { throwIfNoEntry: false })?.isFile() ? readFileSync(dotGit, 'utf8') : '';
+    const main = /^gitdir: (.+?)(\/\.git)?\/worktrees\/[^/]+$/m.exec(linked)?.[1];
+    return realpathSync(main ? resolve(path, main) : path);
+  } catch {
+    return path; // Its row will say what is wrong with it.
+  }
+}

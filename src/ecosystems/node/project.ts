@@ -1,0 +1,131 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import semver from 'semver';
+import type { CommandResult, Grant } from '../../model/command.ts';
+import type { Toolchain } from '../../model/evidence.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Checkout } from '../../workspace/checkout.ts';
+import type { RunOptions, Site } from '../../workspace/site.ts';
+import type { Attempt, Gate, GateOptions, Installation, InstallOptions, Project } from '../ecosystem.ts';
+import { bootCheckFile, readBootCheck } from './boot/index.ts';
+import { findGates } from './find-gates.ts';
+import { observeTests } from './observe/index.ts';
+import { ownSource } from './observe/own-source.ts';
+import type { Packages } from './packages/index.ts';
+import { type Member, readManifest } from './packages/manifest.ts';
+
+interface Parts {
+  checkout: Checkout;
+  site: Site;
+  packages: Packages;
+  toolchain: Toolchain;
+  /** Drover's own, from which a grant takes its variables. */
+  env: NodeJS.ProcessEnv;
+}
+
+export function nodeProject({ checkout, site, packages, toolchain, env }: Parts): Project {
+  const modernYarn = packages.name === 'yarn' && semver.major(packages.version) > 1;
+  const granted = (grant: Grant = {}): Record<string, string> =>
+    Object.fromEntries((grant.env ?? []).flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])));
+
+  function optionsFor(dir: string, grant: Grant = {}, extra: RunOptions = {}): RunOptions {
+    const { shell } = packages;
+    const online = grant.network ? { npm_config_offline: 'false' } : undefined;
+    return {
+      cwd: join(site.dir, dir),
+      // The toolchain comes first, as it does for a person who types the command.
+      path: [...shell.path, ...new Set([dir, '.'].map((folder) => join(site.dir, folder, 'node_modules/.bin')))],
+      env: { ...shell.env, ...online, ...granted(grant), ...extra.env },
+      readOnly: [...shell.readOnly, ...(extra.readOnly ?? [])],
+      network: grant.network,
+      limits: extra.limits,
+    };
+  }
+
+  /** Under Plug'n'Play only Yarn can find a package's commands. */
+  const shellCommand = (command: string): [string, ...string[]] =>
+    modernYarn && !command.startsWith('yarn ') ? ['yarn', 'exec', command] : ['sh', '-c', command];
+
+  async function runGate(gate: Gate, { grant, timeoutMs }: GateOptions): Promise<Attempt> {
+    const limits = { timeoutMs: Math.min(timeoutMs ?? Infinity, site.limits.timeoutMs) };
+    const run = (argv: [string, ...string[]], extra?: RunOptions): Promise<CommandResult> =>
+      site.run(argv, optionsFor(gate.dir, grant, { ...extra, limits }));
+    if (gate.kind === 'boot') {
+      const result = await run(['node', bootCheckFile(), gate.command], { readOnly: [bootCheckFile()] });
+      return { ...result, ...readBootCheck(result.output) };
+    }
+    if (gate.kind !== 'test')
+      return { ...(await run(shellCommand(gate.command))), runners: [], tests: [], executed: {} };
+
+    const reportDir = join(site.scratch, `report-${randomUUID()}`);
+    await mkdir(reportDir);
+    const observation = await observeTests({
+      ...{ checkout: site.dir, cwd: join(site.dir, gate.dir), trackedFiles: checkout.files },
+      ...{ reportDir, nodeVersion: toolchain.node, coverage: true },
+    });
+    const result = await run(shellCommand(gate.command), observation);
+    return { ...result, ...(await observation.read(result.output)) };
+  }
+
+  async function install({ grant, lock, asOf }: InstallOptions): Promise<Installation> {
+    const download = await packages.download({ carriedLock: lock, before: asOf, grant: granted(grant) });
+    if (download.exitCode !== 0) return { result: download, downloaded: false, findings: [] };
+    const scripts = await packages.runInstallScripts({ network: grant?.network, env: granted(grant) });
+    return {
+      result: {
+        ...scripts,
+        output: download.output + scripts.output,
+        durationMs: download.durationMs + scripts.durationMs,
+      },
+      downloaded: true,
+      lock: await packages.generatedLock(),
+      findings: await installFindings(site.dir, packages),
+    };
+  }
+
+  async function members(dirs: readonly string[]): Promise<Member[]> {
+    const read = await Promise.all(dirs.map(async (dir) => ({ dir, manifest: await readManifest(site.dir, dir) })));
+    return read.filter((member): member is Member => member.manifest !== undefined);
+  }
+
+  return {
+    toolchain,
+    install,
+    runGate,
+    run(command, grant) {
+      // A step's `npm uninstall` must not give a repository a lockfile that it chose not to have.
+      const env = packages.lockfile ? undefined : { npm_config_package_lock: 'false' };
+      return site.run(['sh', '-c', command], optionsFor('.', grant, { env }));
+    },
+    async gates() {
+      const [root] = await members(['.']);
+      const runsHooks = packages.name === 'pnpm' ? semver.major(packages.version) >= 9 : !modernYarn;
+      return root
+        ? findGates(root, await members(await packages.workspaces()), { name: packages.name, runsHooks })
+        : [];
+    },
+    ownSource: () => ownSource({ checkout: site.dir, trackedFiles: checkout.files }),
+    refreshLockfile: () => packages.refreshLockfile(),
+  };
+}
+
+async function installFindings(dir: string, packages: Packages): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const addons = await packages.nativeAddons();
+  if (addons.length > 0) {
+    findings.push({
+      code: 'native-addon',
+      risk: 3,
+      message: `Native addons are built for one Node: ${addons.join(', ')}.`,
+    });
+  }
+  if (
+    ['.', ...(await packages.workspaces())].some((folder) => existsSync(join(dir, folder, 'node_modules/.bin/node')))
+  ) {
+    const message = 'A dependency installs its own `node`, so scripts may not have run on the Node that was chosen.';
+    findings.push({ code: 'node-shadowed', needsPerson: true, risk: 4, message });
+  }
+  return findings;
+}

@@ -1,0 +1,44 @@
+export type Scripts = Readonly<Record<string, string>>;
+
+/** One command of a script, and the script that holds it. */
+export interface ScriptPart {
+  command: string;
+  script: string;
+}
+
+const MAX_DEPTH = 8;
+const MAX_PARTS = 50;
+const QUOTED = /'[^']*'|"(?:\\.|[^"\\])*"|\\./g;
+/** Beyond a plain `&&` chain, or with a command that changes the shell, a part means nothing by itself. */
+const ENTANGLED =
+  /\|\||[;()`\n]|(?<![&>])&(?![&>])|(^|&&)\s*(cd|export|source|set|unset|exit|trap|\.|\w+=\S*\s*(&&|$))(\s|$)/;
+const RUNS_SCRIPT = /^(?:npm|pnpm|yarn)((?:\s+(?:-s|--silent|run|run-script))*)\s+([\w:.-]+)(?:\s+(?:-s|--silent))?$/;
+const RUNS_SEVERAL = /^(?:npm-run-all|run-s)((?:\s+\w[\w:.-]*)+)$/;
+
+/** The commands that running a script comes to, in order, with its hooks and the scripts that it calls. */
+export function partsOf(name: string, scripts: Scripts, runsHooks: boolean): ScriptPart[] {
+  let budget = MAX_PARTS;
+  const expand = (script: string, depth: number): ScriptPart[] =>
+    (runsHooks ? [`pre${script}`, script, `post${script}`] : [script]).flatMap((own) =>
+      chainOf(scripts[own] ?? '').flatMap((command) => {
+        const called = depth < MAX_DEPTH && budget-- > 0 ? scriptsCalledBy(command, scripts) : [];
+        return called.length > 0 ? called.flatMap((next) => expand(next, depth + 1)) : [{ command, script: own }];
+      }),
+    );
+  return expand(name, 0);
+}
+
+function chainOf(script: string): string[] {
+  const unquoted = script.replace(QUOTED, (quoted) => '_'.repeat(quoted.length));
+  if (ENTANGLED.test(unquoted)) return [script.trim()];
+  const commands = [...unquoted.matchAll(/(?:(?!&&).)+|&&/g)].filter(([text]) => text !== '&&');
+  return commands.map(({ 0: text, index }) => script.slice(index, index + text.length).trim()).filter(Boolean);
+}
+
+function scriptsCalledBy(command: string, scripts: Scripts): string[] {
+  const [, flags = '', single] = RUNS_SCRIPT.exec(command) ?? [];
+  // `npm audit` is npm's own command even where a script has that name.
+  const isScript = single && (flags.includes('run') || !/^(audit|install|outdated|publish|pack)$/.test(single));
+  const names = isScript ? [single] : (RUNS_SEVERAL.exec(command)?.[1]?.trim().split(/\s+/) ?? []);
+  return names.every((name) => Object.hasOwn(scripts, name)) ? names : [];
+}

@@ -1,0 +1,1 @@
+export { type NodeUpgradeOptions, nodeUpgrade } from './node-upgrade/index.ts';

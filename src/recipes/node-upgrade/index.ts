@@ -1,0 +1,43 @@
+import { defineMigration, type Migration, type Repo, type RepoReader, step } from 'drover';
+import { PIN_GLOBS, planPins } from 'drover/toolkit';
+
+export interface NodeUpgradeOptions {
+  /** A major, which stands for the newest such Node at hand, or a fuller version. */
+  to: number | string;
+  /** The Node of the baseline. By default, the one that each repository pins. */
+  from?: number | string;
+}
+
+const LOCKFILES = [
+  'package-lock.json',
+  'npm-shrinkwrap.json',
+  'yarn.lock',
+  'pnpm-lock.yaml',
+  '.yarn/cache/**',
+  '.pnp.*',
+];
+
+/** Moves every Node pin, and nothing else. */
+export function nodeUpgrade(options: NodeUpgradeOptions): Migration {
+  const to = String(options.to);
+  return defineMigration({
+    name: `node-upgrade-${to}`,
+    title: `Upgrade Node to ${to}`,
+    node: { to, from: options.from?.toString() },
+    applies: (repo) => hasOlderPins(repo, to),
+    steps: [step('move the Node pins', movePins, { touches: [...PIN_GLOBS, ...LOCKFILES] })],
+  });
+}
+
+async function hasOlderPins(repo: RepoReader, to: string): Promise<true | string> {
+  const [major, minor = 999, patch = 0] = to.split('.');
+  const { edits, findings } = await planPins(repo, { version: `${major}.${minor}.${patch}` });
+  return edits.length > 0 || findings.length > 0 || `No pin holds the repository below Node ${to}.`;
+}
+
+async function movePins(repo: Repo): Promise<void> {
+  const { edits, findings, dependenciesChanged } = await planPins(repo, { version: repo.node });
+  for (const { path, text } of edits) await repo.write(path, text);
+  for (const finding of findings) repo.report(finding);
+  if (dependenciesChanged) await repo.refreshLockfile();
+}

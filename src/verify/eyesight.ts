@@ -1,0 +1,43 @@
+import type { Eyesight } from '../model/evidence.ts';
+import type { SourceFile } from '../model/tests.ts';
+import { type GateRun, passed } from './gate-run.ts';
+
+/** Did tests run, and how much of the repository's own source did they execute? */
+export function measureEyesight(runs: readonly GateRun[], source: readonly SourceFile[]): Eyesight {
+  const attempts = runs
+    .filter(({ kind }) => kind === 'test')
+    .map((run) => run.attempts.find(passed) ?? run.attempts[0]);
+  const countPassed = (tests: { status: string }[]): number => tests.filter(({ status }) => status === 'passed').length;
+  // A run in which nothing passed vouches for nothing that it executed.
+  const vouching = attempts.filter((attempt) =>
+    attempt.runners.length > 0 ? countPassed(attempt.tests) > 0 : passed(attempt),
+  );
+  const testsPassed = countPassed(vouching.flatMap(({ tests }) => tests));
+  const shareOf = (path: string): number => Math.max(0, ...vouching.map(({ executed }) => executed[path] ?? 0));
+  const loaded = vouching.flatMap(({ executed }) => Object.keys(executed));
+  const size = source.reduce((sum, file) => sum + file.size, 0);
+  const executed = source.reduce((sum, file) => sum + file.size * shareOf(file.path), 0);
+  const blind = (summary: string): Eyesight => ({ basis: 'none', testsPassed, coverage: 0, summary });
+
+  if (attempts.length === 0) return blind('The repository has no test script that runs anything.');
+  if (vouching.length === 0) {
+    return blind(
+      attempts.every(passed) ? 'The test script ran no test.' : 'The test script fails, and no test passes.',
+    );
+  }
+  if (size > 0 ? executed === 0 : loaded.length === 0) {
+    return blind("The test script passes without executing any of the repository's own source.");
+  }
+  if (testsPassed === 0 && loaded.every((path) => source.some((file) => file.path === path))) {
+    return blind('The test script runs the source, but no test runner and no test file.');
+  }
+  const coverage = size > 0 ? Math.round((executed / size) * 1000) / 1000 : 1;
+  const seen =
+    size > 0 ? `executed ${Math.round(coverage * 100)}% of the source` : 'the repository has no other source';
+  if (testsPassed > 0) {
+    const tests = testsPassed === 1 ? '1 test' : `${testsPassed} tests`;
+    return { basis: 'tests', testsPassed, coverage, summary: `${tests} passed, and ${seen}.` };
+  }
+  const summary = `No runner's results could be read, so tests are judged by output, exit status and coverage. They passed, and ${seen}.`;
+  return { basis: 'output', testsPassed, coverage, summary };
+}

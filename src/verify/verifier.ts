@@ -1,0 +1,125 @@
+import type { Ecosystem, Project, WantedToolchain } from '../ecosystems/ecosystem.ts';
+import { DroverError } from '../model/errors.ts';
+import type { Baseline, Evidence, Eyesight, Toolchain } from '../model/evidence.ts';
+import type { Attachments } from '../model/stage.ts';
+import type { Checkout } from '../workspace/checkout.ts';
+import { lfsPointers } from '../workspace/lfs.ts';
+import type { CheckoutRequest, Workspace } from '../workspace/workspace.ts';
+import { compareGates, doubtsAbout, isRegression, LIMIT_WORDS } from './compare.ts';
+import { measureEyesight } from './eyesight.ts';
+import { type GateRun, passed, summarize } from './gate-run.ts';
+import { describeFailedInstall, type GatePlan, type GateResults, type GateSettings, runGates } from './run-gates.ts';
+
+export interface VerifierOptions extends Omit<CheckoutRequest, 'commit'> {
+  workspace: Workspace;
+  ecosystem: Ecosystem;
+  settings: GateSettings;
+  attachments: Attachments;
+}
+
+interface Measurement extends GateResults {
+  toolchain: Toolchain;
+  eyesight: Eyesight;
+  lfs: string[];
+}
+
+/** Younger than this, a commit would resolve to much the same versions as today. */
+const DRIFT_MS = 30 * 24 * 3600_000;
+
+/** Measures the commits of one repository, each in a fresh checkout, so that evidence is about a commit and nothing else. */
+export class Verifier {
+  readonly #options: VerifierOptions;
+
+  constructor(options: VerifierOptions) {
+    this.#options = options;
+  }
+
+  withProject<Result>(
+    commit: string,
+    wanted: WantedToolchain,
+    use: (project: Project, checkout: Checkout) => Promise<Result>,
+  ): Promise<Result> {
+    const { workspace, ecosystem, mirror, branch, signal } = this.#options;
+    return workspace.withCheckout({ mirror, commit, branch, signal }, async (checkout, site) =>
+      use(await ecosystem.open(checkout, site, wanted), checkout),
+    );
+  }
+
+  async baseline(commit: string, wanted: WantedToolchain): Promise<{ baseline: Baseline; eyesight: Eyesight }> {
+    const { attachments } = this.#options;
+    const { runs, installation, toolchain, eyesight, findings, lfs } = await this.#fairest(commit, wanted);
+    if (!installation.downloaded) throw new DroverError('install-failed', describeFailedInstall(installation));
+    for (const { name, attempts } of runs) {
+      const { endedBy, failingLines } = attempts.at(-1) ?? attempts[0];
+      if (!endedBy) continue;
+      const message = `Before any change, on Node ${toolchain.node}, the ${name} gate ${LIMIT_WORDS[endedBy]}.`;
+      const next = 'Make it finish, or allow it more with --gate-timeout.';
+      throw new DroverError(`baseline-${endedBy}`, [message, ...failingLines.slice(-5)].join('\n'), next);
+    }
+    if (lfs.length > 0 && failures(runs) > 0) {
+      const message = `A gate fails before any change, and ${lfs[0]} is in Git LFS, which Drover does not fetch.`;
+      throw new DroverError('lfs-missing', message, 'Give the migration gates that do without such files.');
+    }
+    const lock = installation.lock && (await attachments.attach(installation.lock));
+    const stored = await attachments.attach(JSON.stringify(runs));
+    return { eyesight, baseline: { commit, toolchain, findings, lock, gates: runs.map(summarize), runs: stored } };
+  }
+
+  async compare(baseline: Baseline, head: string, wanted: WantedToolchain): Promise<Evidence> {
+    const { attachments } = this.#options;
+    const lock = baseline.lock ? await attachments.attachment(baseline.lock) : undefined;
+    let before: GateRun[] = JSON.parse(new TextDecoder().decode(await attachments.attachment(baseline.runs)));
+    const {
+      runs: after,
+      toolchain,
+      eyesight,
+      findings,
+    } = await this.#measure(head, wanted, { lock, baseline: before });
+    let gates = compareGates(before, after);
+
+    // One run of the baseline cannot tell a steady test from a lucky one, or a fixed name from a random one.
+    const suspects = gates.filter((gate) => isRegression(gate) && gate.kind === 'test' && gate.after);
+    if (suspects.some(({ after: result }) => result?.result !== 'failed')) {
+      const plan = { lock, baseline: before, probeSteadiness: true };
+      const { runs: again } = await this.#measure(baseline.commit, { range: baseline.toolchain.node }, plan);
+      before = before.map((run) => {
+        const more = again.find(({ name }) => name === run.name)?.attempts ?? [];
+        return { ...run, attempts: [...run.attempts, ...more] };
+      });
+      gates = compareGates(before, after);
+    }
+    return {
+      ...{ base: baseline.commit, head, toolchain, eyesight, gates, regressed: gates.some(isRegression) },
+      findings: [...findings, ...doubtsAbout(before, after)],
+    };
+  }
+
+  /** With no lockfile, today's dependencies may break an old commit. Those of its own day are fairer if they do better. */
+  async #fairest(commit: string, wanted: WantedToolchain): Promise<Measurement> {
+    const today = await this.#measure(commit, wanted, {});
+    const { lock, downloaded } = today.installation;
+    if (failures(today.runs) === 0 || (downloaded && !lock)) return today;
+    const asOf = await this.#options.mirror.committedAt(commit);
+    if (Date.now() - asOf.getTime() < DRIFT_MS) return today;
+    const then = await this.#measure(commit, wanted, { asOf });
+    const better = then.installation.lock && (!downloaded || failures(then.runs) < failures(today.runs));
+    if (!better) return today;
+    const message = `Today's dependency versions break the base commit, so both sides use those of ${asOf.toISOString().slice(0, 10)}.`;
+    return { ...then, findings: [...then.findings, { code: 'dated-dependencies', risk: 2, message }] };
+  }
+
+  #measure(commit: string, wanted: WantedToolchain, plan: Partial<GatePlan>): Promise<Measurement> {
+    const { settings, attachments } = this.#options;
+    return this.withProject(commit, wanted, async (project, checkout) => {
+      // Both are read before the repository's code can alter a file.
+      const [source, lfs] = [await project.ownSource(), await lfsPointers(checkout)];
+      const results = await runGates(project, checkout, { ...plan, settings, attachments });
+      return { ...results, lfs, toolchain: project.toolchain, eyesight: measureEyesight(results.runs, source) };
+    });
+  }
+}
+
+function failures(runs: readonly GateRun[]): number {
+  const failing = runs.filter(({ attempts }) => !attempts.some(passed));
+  return failing.length;
+}
