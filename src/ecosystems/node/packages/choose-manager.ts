@@ -34,7 +34,8 @@ export async function chooseManager(project: Project, settings: ProjectSettings)
   const declared = declaredManager(project);
   const name = declared?.name ?? (await likelyManager(project, [...new Set(lockfiles.map(([, owner]) => owner))]));
   const lockfile = lockfiles.find(([, owner]) => owner === name)?.[0];
-  const pinned = declared?.version ?? semver.validRange(project.root.volta[name] ?? 'none') ?? undefined;
+  const volta = project.root.volta[name];
+  const pinned = declared?.version ?? (volta && semver.validRange(volta) ? volta : undefined);
 
   const path = String(settings.yarnYaml.yarnPath ?? settings.yarnrc['yarn-path'] ?? '').replace(/^\.\//, '');
   if (name !== 'yarn' || !project.tracked.has(path)) return { name, pinned, lockfile };

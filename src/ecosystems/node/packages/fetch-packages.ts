@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult } from '../../../model/command.ts';
@@ -7,17 +7,20 @@ import type { Job } from './managers/driver.ts';
 import { preservingFiles } from './preserve-files.ts';
 import { withPrivateFolder } from './private-folder.ts';
 import { digest, unconfigured } from './programs.ts';
-import { membersOf } from './project.ts';
+import { membersOf, moduleFolders, type Project } from './project.ts';
 import { planRoute, type Route } from './route.ts';
 import type { Session } from './session.ts';
 import { redact, renderNpmrc, secrets } from './settings/npmrc.ts';
 import { registriesIn } from './settings/registries.ts';
 import { filesNamedBy, withoutCredentials } from './settings/user.ts';
 import { commandOf } from './shell.ts';
-import { SPAWN_GUARD, STOPPED_BY_GUARD } from './spawn-guard.ts';
+import { cloneOnlyShell, INERT_SHELL, SPAWN_GUARD, STOPPED_BY_GUARD } from './spawn-guard.ts';
 
 const CONNECTION_LOST = /ECONNRESET|EPIPE|ERR_SOCKET_TIMEOUT|socket hang up|Premature close|\baborted\b|\bE50[234]\b/;
 const VERSION_UNKNOWN = /ETARGET|NO_MATCHING_VERSION|Couldn't find any versions/;
+const LEFT_UNBUILT = /has to be built but the build scripts were ignored/;
+const WITHOUT_CREDENTIALS =
+  "This download runs code from the repository or a git dependency, so it had none of your registries' credentials.";
 const RETRY_DELAYS_MS = [500, 3_000];
 
 export interface Request {
@@ -41,16 +44,16 @@ type Attempt = Pick<Job, 'revalidate' | 'runsCode'>;
 export async function fetchPackages(session: Session, request: Request): Promise<Fetched> {
   const { site, project, driver, tools } = session;
   const route = await planRoute(session, request.lock, request.grant ?? {});
-  // Tracked under one of these names is a link, through which the manager could be made to write to the cache.
-  const redirectsWrites = [...project.tracked].some((file) => /(^|\/)(node_modules(\/[^/]+)?|\.yarn)$/.test(file));
-  const attempt = { revalidate: false, runsCode: driver.needsProjectCode || tools.checkedIn || redirectsWrites };
+  const runsCode = driver.needsProjectCode || tools.checkedIn || (await mayRedirectWrites(project));
+  const attempt = { revalidate: false, runsCode };
   const delays = [...RETRY_DELAYS_MS];
   let durationMs = 0;
   for (;;) {
     const { result, lock } = await runOnce(session, request, route, attempt);
     durationMs += result.durationMs;
     const failed = result.exitCode !== 0 && !result.endedBy;
-    if (result.exitCode === STOPPED_BY_GUARD && !attempt.runsCode) {
+    if (!attempt.runsCode && (result.exitCode === STOPPED_BY_GUARD || LEFT_UNBUILT.test(result.output))) {
+      for (const folder of moduleFolders(project)) await clearInside(site.dir, folder);
       attempt.runsCode = true;
     } else if (failed && !attempt.revalidate && VERSION_UNKNOWN.test(result.output)) {
       attempt.revalidate = true;
@@ -63,8 +66,18 @@ export async function fetchPackages(session: Session, request: Request): Promise
   }
 }
 
-const WITHOUT_CREDENTIALS =
-  "This download runs code from the repository or a git dependency, so it had none of your registries' credentials.";
+/** Through a link where it installs, a manager could be made to write into the shared cache. */
+async function mayRedirectWrites(project: Project): Promise<boolean> {
+  const folders = moduleFolders(project);
+  const yarns = ['.yarn', '.yarn/unplugged', '.yarn/install-state.gz', '.pnp.cjs', '.pnp.js', '.pnp.loader.mjs'];
+  const checkedIn = [...project.tracked].filter(
+    (file) => file.includes('node_modules/') && folders.some((folder) => file.startsWith(`${folder}/`)),
+  );
+  for (const path of [...folders, ...yarns, ...checkedIn]) {
+    if ((await lstat(join(project.dir, path)).catch(() => undefined))?.isSymbolicLink()) return true;
+  }
+  return false;
+}
 
 function runOnce(session: Session, request: Request, route: Route, attempt: Attempt): Promise<Omit<Fetched, 'route'>> {
   const { cacheDir, site, node, project, choice, tools, driver, shell } = session;
@@ -78,11 +91,13 @@ function runOnce(session: Session, request: Request, route: Route, attempt: Atte
   return withPrivateFolder(cacheDir, async (home) => {
     const hidden = secrets();
     const { goal, before } = request;
-    const job: Job = { ...attempt, goal, before, cache, home, settings, secrets: hidden };
+    const scriptShell = attempt.runsCode ? join(home, 'clone-only-shell') : INERT_SHELL;
+    const job: Job = { ...attempt, goal, before, cache, home, scriptShell, settings, secrets: hidden };
     const { args, env, homeFiles, standIns = {} } = driver.fetch(job);
     const files = { '.npmrc': renderNpmrc(settings, hidden), 'guard.cjs': SPAWN_GUARD, ...homeFiles };
     for (const [file, content] of Object.entries(files)) await writeFile(join(home, file), content);
-    if (!attempt.runsCode) await mkdir(shared, { recursive: true });
+    if (attempt.runsCode) await writeFile(scriptShell, cloneOnlyShell(site.dir), { mode: 0o755 });
+    else await mkdir(shared, { recursive: true });
 
     const [program, ...entry] = commandOf(tools.manager, node);
     const guard = attempt.runsCode || tools.manager.native ? [] : ['--require', join(home, 'guard.cjs')];
@@ -108,6 +123,7 @@ function runOnce(session: Session, request: Request, route: Route, attempt: Atte
           ...env,
         },
       });
+      await driver.detach?.(cache);
       const output = redact(result.output, [...Object.values(hidden.env), ...Object.values(request.grant ?? {})]);
       return { result: { ...result, output }, lock: await readTextInside(site.dir, lockfile) };
     });

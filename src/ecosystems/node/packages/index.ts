@@ -1,16 +1,18 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { CommandResult } from '../../../model/command.ts';
+import { DroverError } from '../../../model/errors.ts';
 import type { Site } from '../../../workspace/site.ts';
 import type { Environment, NodeToolchain } from '../../../workspace/toolchains/toolchain.ts';
 import { readTextInside, writeInside } from './checkout-files.ts';
 import { type Choice, chooseManager } from './choose-manager.ts';
-import { fetchPackages } from './fetch-packages.ts';
+import { fetchPackages, type Request } from './fetch-packages.ts';
 import { modernizeNodeGyp, nativeAddons, runInstallScripts } from './install-scripts.ts';
 import { type NotablePackage, notablePackages } from './installed-packages.ts';
 import { refreshLockfile } from './lockfile/refresh.ts';
-import type { Packages, Shell } from './packages.ts';
+import type { DownloadOptions, Packages, Shell } from './packages.ts';
 import { programs as sharedPrograms } from './programs.ts';
-import { hasNothingToInstall, readProject } from './project.ts';
+import { hasNothingToInstall, moduleFolders, type Project, readProject } from './project.ts';
 import { driverFor, type Session } from './session.ts';
 import { readProjectSettings } from './settings/project.ts';
 import { buildShell } from './shell.ts';
@@ -35,6 +37,7 @@ export function packageManagers(options: { cacheDir: string; env: Environment })
       const { version } = tools.manager;
       const shell = await buildShell({
         cacheDir,
+        scratch: site.scratch,
         node,
         tools,
         name: choice.name,
@@ -73,19 +76,17 @@ function packagesOf(opened: Session): Packages {
     version: tools.manager.version,
     lockfile: choice.lockfile,
     shell,
-    async download({ before, carriedLock, grant } = {}) {
+    async download(options = {}) {
       const session = await current();
       const { project, driver } = session;
       // Modern Yarn runs no script until it has installed, even when there is nothing to install.
       if (hasNothingToInstall(project) && !driver.needsLockToRun) return nothingRan();
       installed = undefined;
-      if (choice.lockfile) {
-        const lock = await readTextInside(site.dir, choice.lockfile);
-        return (await fetchPackages(session, { goal: 'frozen', lock, grant })).result;
-      }
-      const carried = carriedLock && Buffer.from(carriedLock).toString('utf8');
-      const { result, lock } = await fetchPackages(session, { goal: 'resolve', lock: carried, before, grant });
-      generated = result.exitCode === 0 ? lock : undefined;
+      generated = undefined;
+      const { result, lock } = await fetchPackages(session, await requestFor(session, options));
+      if (result.exitCode !== 0) return result;
+      refuseBundledNode(project);
+      generated = choice.lockfile ? undefined : lock;
       if (generated !== undefined && driver.needsLockToRun) await writeInside(site.dir, driver.lockfile, generated);
       return result;
     },
@@ -95,6 +96,27 @@ function packagesOf(opened: Session): Packages {
     workspaces: async () => opened.project.workspaces.map(({ dir }) => dir).sort(),
     refreshLockfile: async () => refreshLockfile(await current()),
   };
+}
+
+async function requestFor(
+  { site, choice }: Session,
+  { before, carriedLock, grant }: DownloadOptions,
+): Promise<Request> {
+  if (choice.lockfile) return { goal: 'frozen', lock: await readTextInside(site.dir, choice.lockfile), grant };
+  // A carried lock already embodies the date, and a range that has moved since may have no version that old.
+  if (carriedLock) return { goal: 'resolve', lock: Buffer.from(carriedLock).toString('utf8'), grant };
+  return { goal: 'resolve', lock: undefined, before, grant };
+}
+
+/** Scripts would find that Node first, and their results would be credited to the toolchain. */
+function refuseBundledNode(project: Project): void {
+  const folder = moduleFolders(project).find((modules) => existsSync(join(project.dir, modules, '.bin/node')));
+  if (!folder) return;
+  throw new DroverError(
+    'bundled-node',
+    `The project installs a Node of its own (${folder}/.bin/node), so its scripts would not run on the one under test.`,
+    'Remove that dependency, or migrate this repository by hand.',
+  );
 }
 
 function withoutProject(version: string, shell: Shell): Packages {

@@ -1,50 +1,56 @@
+import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import semver from 'semver';
 import type { CommandResult } from '../../../model/command.ts';
-import { clearInside, writeInside } from './checkout-files.ts';
+import { clearInside, resolveInside, writeInside } from './checkout-files.ts';
 import { hasBindingGyp, INSTALL_EVENTS, type NotablePackage } from './installed-packages.ts';
 import { dependenciesOf, type Member, readManifest } from './manifest.ts';
 import type { InstallScriptOptions } from './packages.ts';
+import { commandFiles, preservingFiles } from './preserve-files.ts';
 import { membersOf, type Project } from './project.ts';
 import type { Session } from './session.ts';
 import { flatten } from './settings/project.ts';
 import { nodeGypOf } from './shell.ts';
+
+/** `only-allow` needs the network, and only checks that the manager is the right one. */
+const NOTHING_TO_RUN = /^(npx (-y |--yes )?only-allow \w+)?$/;
 
 interface Step {
   argv: [string, ...string[]];
   dir: string;
 }
 
-/** `generatedLock` is lent to the checkout meanwhile, as pnpm and Yarn find their packages through it. */
+/** `generatedLock` is lent to the checkout meanwhile, as pnpm finds its packages through it. */
 export async function runInstallScripts(
   session: Session,
   installed: readonly NotablePackage[],
   generatedLock: string | undefined,
   { network = false, env = {} }: InstallScriptOptions,
 ): Promise<CommandResult> {
-  const { site, project, driver, shell, choice } = session;
+  const { cacheDir, site, project, driver, shell, choice } = session;
   const total: CommandResult = { exitCode: 0, output: '', durationMs: 0 };
+  await makeCommandsExecutable(project);
   const steps = await plan(session, installed);
   if (steps.length === 0) return total;
   if (nativeAddons(project, installed).length > 0) await modernizeNodeGyp(session);
 
-  const lends = generatedLock !== undefined && choice.name !== 'npm';
+  const options = { ...shell, network, env: { ...shell.env, ...(network && { npm_config_offline: 'false' }), ...env } };
+  const lends = generatedLock !== undefined && choice.name === 'pnpm';
   if (lends) await writeInside(site.dir, driver.lockfile, generatedLock);
   try {
     for (const { argv, dir } of steps) {
-      const result = await site.run(argv, {
-        ...shell,
-        cwd: join(site.dir, dir),
-        network,
-        env: { ...shell.env, ...(network && { npm_config_offline: 'false' }), ...env },
-      });
+      const run = (): Promise<CommandResult> => site.run(argv, { ...options, cwd: join(site.dir, dir) });
+      // Modern Yarn builds by installing again, which also reformats the manifests.
+      const result = await (driver.rebuildCovers === 'everything'
+        ? preservingFiles(cacheDir, project, [], run)
+        : run());
       total.output += result.output;
       total.durationMs += result.durationMs;
       if (result.exitCode !== 0) return { ...result, output: total.output, durationMs: total.durationMs };
     }
     return total;
   } finally {
-    if (lends && !driver.needsLockToRun) await clearInside(site.dir, driver.lockfile);
+    if (lends) await clearInside(site.dir, driver.lockfile);
   }
 }
 
@@ -61,6 +67,14 @@ export async function modernizeNodeGyp({ programs, node, tools, shell, site }: S
   const donor = await programs.obtain('npm', '8', node, site.signal);
   shell.env.npm_config_node_gyp = nodeGypOf(donor);
   if (!shell.readOnly.includes(donor.mount)) shell.readOnly.push(donor.mount);
+}
+
+/** The download did this too, and it was undone along with every other change to a tracked file. */
+async function makeCommandsExecutable(project: Project): Promise<void> {
+  for (const file of await commandFiles(project)) {
+    const path = await resolveInside(project.dir, file);
+    if (path) await chmod(path, 0o755);
+  }
 }
 
 async function plan(session: Session, installed: readonly NotablePackage[]): Promise<Step[]> {
@@ -84,7 +98,7 @@ async function plan(session: Session, installed: readonly NotablePackage[]): Pro
 }
 
 function ownSteps({ project, driver, choice }: Session, { dir, manifest }: Member): Step[] {
-  const has = (event: string): boolean => Boolean(manifest.scripts[event]);
+  const has = (event: string): boolean => !NOTHING_TO_RUN.test(manifest.scripts[event] ?? '');
   const run = (event: string): Step => ({ argv: [choice.name, 'run', event], dir });
   const buildsByDefault =
     hasBindingGyp(project, dir) && manifest.gypfile !== false && !has('install') && !has('preinstall');

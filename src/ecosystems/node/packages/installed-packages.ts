@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
+import { type Dirent, existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { resolveInside } from './checkout-files.ts';
 import { type Manifest, parseManifest } from './manifest.ts';
-import { membersOf, type Project } from './project.ts';
+import { moduleFolders, type Project } from './project.ts';
 
 export const INSTALL_EVENTS = ['preinstall', 'install', 'postinstall'];
 
@@ -55,8 +55,8 @@ export async function notablePackages(project: Project): Promise<NotablePackage[
     }
   }
 
-  for (const { dir } of membersOf(project)) {
-    const modules = await resolveInside(project.dir, join(dir, 'node_modules'));
+  for (const folder of moduleFolders(project)) {
+    const modules = await resolveInside(project.dir, folder);
     if (modules) await visitModules(modules);
   }
   // Plug'n'Play unpacks exactly those packages that build or hold binaries.
@@ -69,7 +69,7 @@ export function hasBindingGyp(project: Project, dir: string): boolean {
   return existsSync(join(project.dir, dir, 'binding.gyp'));
 }
 
-const list = (folder: string) => readdir(folder, { withFileTypes: true }).catch(() => []);
+const list = (folder: string): Promise<Dirent[]> => readdir(folder, { withFileTypes: true }).catch(() => []);
 
 function tolerantly(source: Buffer): Manifest {
   try {

@@ -3,7 +3,7 @@ import type { Project } from './project.ts';
 
 /** The format version that a lockfile states. A Yarn 1 lockfile states none. */
 export function formatOf(lock: string | undefined): number | undefined {
-  const stated = /^\s*"?lockfileVersion"?: *['"]?([\d.]+)|^__metadata:\s+version: (\d+)/m.exec(lock ?? '');
+  const stated = /(?:^|[{,])\s*"?lockfileVersion"?: *['"]?([\d.]+)|^__metadata:\s+version: (\d+)/m.exec(lock ?? '');
   return stated ? Number(stated[1] ?? stated[2]) : undefined;
 }
 
@@ -27,7 +27,9 @@ export function npmThatWrites(own: string, node: string, format: number): string
   return npmThatReads(own, node, 3, false);
 }
 
-export function pnpmFor({ root, pnpmWorkspace }: Project, format: number | undefined): string {
+export function pnpmFor({ root, pnpmWorkspace }: Project, lock: string | undefined): string {
+  // From version 11, a lockfile may hold two documents.
+  if (lock?.startsWith('---')) return withinEngine(11, root.engines.pnpm);
   const settings = Object.keys(pnpmWorkspace).filter((key) => !/^(packages|catalogs?)$/.test(key));
   const needsTen = settings.length > 0 || 'ignoredBuiltDependencies' in root.pnpm;
   const newest = needsTen ? 10 : 9;
@@ -38,7 +40,7 @@ export function pnpmFor({ root, pnpmWorkspace }: Project, format: number | undef
     return stated >= 5.3 ? 6 : 5;
   };
   const hasCatalog = 'catalog' in pnpmWorkspace || 'catalogs' in pnpmWorkspace;
-  return withinEngine(byFormat(format ?? (needsTen || hasCatalog ? 9 : 6)), root.engines.pnpm);
+  return withinEngine(byFormat(formatOf(lock) ?? (needsTen || hasCatalog ? 9 : 6)), root.engines.pnpm);
 }
 
 /** A modern Yarn refuses a frozen install when it would write another format, so the match has to be close. */
@@ -50,7 +52,8 @@ export function yarnFor(project: Project, lock: string | undefined): string {
   if (format <= 4) return /^ {2}cacheKey: 8/m.test(lock ?? '') ? '3.0' : '2';
   if (format === 5) return '3.1';
   if (format === 6) return '3';
-  return format <= 8 ? '>=4.0.0 <4.14.0' : '4';
+  if (format <= 8) return '4.13';
+  return format === 9 ? '4.14' : '4';
 }
 
 function withinEngine(major: number, engine: string | undefined): string {

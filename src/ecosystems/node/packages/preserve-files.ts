@@ -6,7 +6,8 @@ import { readManifest } from './manifest.ts';
 import { withPrivateFolder } from './private-folder.ts';
 import { membersOf, type Project } from './project.ts';
 
-const MANAGERS_WRITE = /(^|\/)(node_modules(\/|$)|\.yarn(\/|$)|\.pnp\.|package\.json$|pnpm-lock\.yaml$)|\.(zip|tgz)$/;
+const MANAGERS_WRITE = /(^|\/)(node_modules(\/|$)|\.yarn(\/|$)|\.pnp\.|package\.json$|pnpm-lock\.yaml$)/;
+const YARN_WRITES = /\.(zip|tgz)$/;
 
 /** Runs `work`, then puts back the files in `also` and every tracked file that a manager may write to. */
 export function preservingFiles<T>(
@@ -17,7 +18,9 @@ export function preservingFiles<T>(
 ): Promise<T> {
   const { dir, tracked } = project;
   return withPrivateFolder(cacheDir, async (backup) => {
-    const atRisk = [...tracked].filter((file) => MANAGERS_WRITE.test(file));
+    const atRisk = [...tracked].filter(
+      (file) => MANAGERS_WRITE.test(file) || (tracked.has('yarn.lock') && YARN_WRITES.test(file)),
+    );
     const saved = new Map<string, string | undefined>();
     for (const file of new Set([...also, ...LOCKFILES.keys(), ...atRisk, ...(await commandFiles(project))])) {
       if (!(await resolveInside(dir, posix.dirname(file)))) continue;
@@ -38,9 +41,9 @@ export function preservingFiles<T>(
 }
 
 /** Linking a package's command makes the file executable, and may rewrite its first line. */
-async function commandFiles(project: Project): Promise<string[]> {
-  const members = membersOf(project);
-  for (const { dir, manifest } of [...members]) {
+export async function commandFiles(project: Project): Promise<string[]> {
+  const members = [...project.workspaces];
+  for (const { dir, manifest } of membersOf(project)) {
     for (const range of Object.values({ ...manifest.dependencies, ...manifest.devDependencies })) {
       const target = /^(?:file:|link:|portal:|(?=\.))(.+)/.exec(range)?.[1];
       const linked = target && (await readManifest(project.dir, posix.join(dir, target)).catch(() => undefined));

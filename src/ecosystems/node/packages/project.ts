@@ -37,6 +37,10 @@ export function membersOf(project: Project): Member[] {
   return [...project.workspaces, { dir: '.', manifest: project.root }];
 }
 
+export function moduleFolders(project: Project): string[] {
+  return membersOf(project).map(({ dir }) => posix.join(dir, 'node_modules'));
+}
+
 export function hasNothingToInstall({ root, workspaces, pnpmWorkspace }: Project): boolean {
   const wanted = { ...dependenciesOf(root), ...root.peerDependencies, ...recordOf(pnpmWorkspace.configDependencies) };
   return workspaces.length === 0 && Object.keys(wanted).length === 0;

@@ -12,6 +12,7 @@ const ALWAYS_SET = new Set(['CI', 'HOME', 'LANG', 'PATH', 'PWD', 'TMPDIR', 'TZ']
 
 export interface ShellParts {
   cacheDir: string;
+  scratch: string;
   node: NodeToolchain;
   name: ManagerName;
   tools: Tools;
@@ -19,7 +20,14 @@ export interface ShellParts {
   requiredVariables: readonly string[];
 }
 
-export async function buildShell({ cacheDir, node, name, tools, requiredVariables }: ShellParts): Promise<Shell> {
+export async function buildShell({
+  cacheDir,
+  scratch,
+  node,
+  name,
+  tools,
+  requiredVariables,
+}: ShellParts): Promise<Shell> {
   const { npm, manager, checkedIn } = tools;
   const binary = quote(join(node.home, 'bin/node'));
   const bin = await launchers(cacheDir, node, {
@@ -37,6 +45,9 @@ export async function buildShell({ cacheDir, node, name, tools, requiredVariable
         npm_config_nodedir: node.home,
         npm_package_config_node_gyp_nodedir: node.home,
       }),
+      // conda builds Node against libuv and OpenSSL from other packages, whose headers are not among Node's own.
+      ...(existsSync(join(node.home, 'conda-meta')) && { CPATH: join(node.home, 'include') }),
+      npm_config_cache: join(scratch, 'npm-cache'),
       npm_config_globalconfig: join(bin, 'no-global-npmrc'),
       npm_config_offline: 'true',
       npm_config_fetch_retries: '0',
@@ -77,4 +88,4 @@ function launchers(cacheDir: string, node: NodeToolchain, commands: Record<strin
   });
 }
 
-const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+export const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;

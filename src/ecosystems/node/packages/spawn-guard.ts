@@ -1,7 +1,10 @@
-import { INERT_SHELL } from './managers/npm.ts';
+import { quote } from './shell.ts';
 
 /** The exit status of a manager that the guard stopped. */
 export const STOPPED_BY_GUARD = 87;
+
+/** A shell that runs nothing. */
+export const INERT_SHELL = '/usr/bin/true';
 
 /**
  * Loaded into a manager while it can write to the shared cache and holds the user's tokens. With scripts off a
@@ -16,3 +19,14 @@ prototype.spawn = function (options) {
   return spawn.apply(this, arguments);
 };
 `;
+
+/**
+ * A shell that runs scripts only outside the checkout. A git dependency is built in a clone, before it is installed
+ * and with the network; every script in the checkout can wait until the network is off.
+ */
+export function cloneOnlyShell(checkout: string): string {
+  return `#!/bin/sh
+case "$(pwd -P)/" in "$(cd ${quote(checkout)} && pwd -P)/"*) exit 0 ;; esac
+exec /bin/sh "$@"
+`;
+}

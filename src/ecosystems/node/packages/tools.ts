@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import semver from 'semver';
-import { DroverError } from '../../../model/errors.ts';
+import { codeOf, DroverError } from '../../../model/errors.ts';
 import type { NodeToolchain } from '../../../workspace/toolchains/toolchain.ts';
 import { readTextInside } from './checkout-files.ts';
 import type { Choice } from './choose-manager.ts';
@@ -35,28 +35,26 @@ export async function obtainTools(
   const npm = own && (!other || semver.satisfies(own.version, other)) ? own : await obtain('npm', other ?? '8');
   if (!project || name === 'npm') return { npm, manager: npm, checkedIn: false };
   if (name === 'pnpm') {
-    return { npm, manager: await obtain('pnpm', pinned ?? pnpmFor(project, formatOf(lock))), checkedIn: false };
+    return { npm, manager: await obtain('pnpm', pinned ?? pnpmFor(project, lock)), checkedIn: false };
   }
 
   const range = pinned ?? yarnFor(project, lock);
   const lowest = semver.minVersion(range);
-  try {
-    return {
-      npm,
-      manager: await obtain((lowest?.major ?? 1) < 2 ? 'yarn' : '@yarnpkg/cli-dist', range),
-      checkedIn: false,
-    };
-  } catch (error) {
-    if (!yarnPath || !lowest || !(error instanceof DroverError) || error.code !== 'package-manager-missing')
-      throw error;
-    const { dir } = project;
-    const entry = join(dir, yarnPath);
-    return {
-      npm,
-      manager: { version: lowest.version, engine: '*', root: dir, mount: dir, entry, native: false },
-      checkedIn: true,
-    };
+  const unlessMissing = (error: unknown): undefined => {
+    if (codeOf(error) !== 'package-manager-missing') throw error;
+    return undefined;
+  };
+  const yarn = (lowest?.major ?? 1) < 2 ? 'yarn' : '@yarnpkg/cli-dist';
+  // A few releases of Yarn never reached the registry.
+  const minorLine = semver.valid(range) ? `${lowest?.major}.${lowest?.minor}` : range;
+  const released = obtain(yarn, range).catch((error) => unlessMissing(error) ?? obtain(yarn, minorLine));
+  if (!yarnPath || !lowest || (await released.catch(unlessMissing))) {
+    return { npm, manager: await released, checkedIn: false };
   }
+  const { dir } = project;
+  const entry = join(dir, yarnPath);
+  const manager = { version: lowest.version, engine: '*', root: dir, mount: dir, entry, native: false };
+  return { npm, manager, checkedIn: true };
 }
 
 /** A manager only warns about a Node that is newer than it knows, and crashes on one that is too old. */

@@ -8,7 +8,7 @@ import { type Fetched, fetchPackages } from '../fetch-packages.ts';
 import { formatOf, npmThatWrites } from '../manager-version.ts';
 import { checkedInCache } from '../managers/yarn-modern.ts';
 import { readManifest } from '../manifest.ts';
-import { hasNothingToInstall, membersOf } from '../project.ts';
+import { hasNothingToInstall, membersOf, moduleFolders } from '../project.ts';
 import { driverFor, type Session } from '../session.ts';
 import { churn, unanswered } from './churn.ts';
 import { type LockGraph, readLockGraph } from './graph.ts';
@@ -68,8 +68,7 @@ async function withWriterFor(session: Session, lock: string): Promise<Session> {
 /** Some managers install as they resolve, and what they leave would count as part of the change. */
 async function resolveAgain(session: Session, lock: string): Promise<Fetched> {
   const { site, project } = session;
-  const modules = membersOf(project).map(({ dir }) => posix.join(dir, 'node_modules'));
-  const absent = [...modules, '.yarn', '.pnp.js', '.pnp.cjs', 'yarn-error.log'].filter(
+  const absent = [...moduleFolders(project), '.yarn', '.pnp.js', '.pnp.cjs', 'yarn-error.log'].filter(
     (path) => !existsSync(join(site.dir, path)),
   );
   try {

@@ -21,6 +21,8 @@ export interface Job {
   /** The repository's code may run, as neither the shared cache nor the user's credentials are in reach. */
   runsCode: boolean;
   cache: string;
+  /** Runs no script, or with `runsCode` only those that build a git dependency. */
+  scriptShell: string;
   /** A private home folder, whose `.npmrc` holds `settings`. */
   home: string;
   settings: Settings;
@@ -43,6 +45,8 @@ export interface Driver {
   /** The manager cannot install this project without loading code from it. */
   needsProjectCode: boolean;
   fetch(job: Job): Invocation;
+  /** Makes an installed tree independent of `cache`, which scripts cannot see. */
+  detach?(cache: string): Promise<void>;
   /** Runs the install scripts of these packages, offline. */
   rebuild(packages: readonly string[]): [string, ...string[]];
   /** Whose scripts `rebuild` runs besides. The rest are run one by one. */

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { readTextInside, writeInside } from '../checkout-files.ts';
 import { pick } from '../settings/formats.ts';
 import { treeShapingPart } from '../settings/project.ts';
 import type { Driver, DriverContext } from './driver.ts';
 
+const STATE_FILE = 'node_modules/.modules.yaml';
 const HOOK_SETTINGS = /^(pnpmfile|configDependencies)$/;
 
 export function pnpm({ site, project, rc, version }: DriverContext): Driver {
@@ -16,26 +18,29 @@ export function pnpm({ site, project, rc, version }: DriverContext): Driver {
   const everywhere = {
     manage_package_manager_versions: 'false',
     package_manager_strict: 'false',
+    pm_on_fail: 'ignore',
     update_notifier: 'false',
     side_effects_cache: 'false',
     verify_deps_before_run: 'false',
   };
+  const emptyStore = join(site.scratch, 'pnpm-store');
   const hooks = pick({ ...rc.npmrc, ...project.pnpmWorkspace }, (key) => HOOK_SETTINGS.test(key));
   const hasHookFile = ['.pnpmfile.cjs', '.pnpmfile.mjs', 'pnpmfile.js'].some((file) => project.tracked.has(file));
   return {
     lockfile: 'pnpm-lock.yaml',
-    shellEnv: variables({ ...everywhere, offline: 'true', store_dir: join(site.scratch, 'pnpm-store') }),
+    // The download has checked the lockfile against the registry, which is out of reach now.
+    shellEnv: variables({ ...everywhere, offline: 'true', trust_lockfile: 'true', store_dir: emptyStore }),
     needsProjectCode: hasHookFile || Object.keys(hooks).length > 0 || 'configDependencies' in project.root.pnpm,
-    fetch({ goal, revalidate, runsCode, cache }) {
+    fetch({ goal, revalidate, runsCode, cache, scriptShell }) {
       const args = [
-        ...['install', '--ignore-scripts', '--reporter=append-only'],
+        ...['install', '--reporter=append-only'],
         goal === 'frozen' ? '--frozen-lockfile' : '--no-frozen-lockfile',
         `--store-dir=${join(cache, 'store')}`,
         // A hard link would let a script write into the store.
         '--package-import-method=clone-or-copy',
       ];
       if (!revalidate) args.push('--prefer-offline');
-      if (!runsCode) args.push('--ignore-pnpmfile');
+      if (!runsCode) args.push('--ignore-scripts', '--ignore-pnpmfile');
       if (runsCode && rc.npmrc.pnpmfile) args.push(`--pnpmfile=${rc.npmrc.pnpmfile}`);
       if (goal === 'lockfile') args.push('--lockfile-only');
       const workspace = { ...treeShapingPart(project.pnpmWorkspace), ...(runsCode && hooks) };
@@ -44,6 +49,7 @@ export function pnpm({ site, project, rc, version }: DriverContext): Driver {
         env: variables({
           ...everywhere,
           cache_dir: join(cache, 'metadata'),
+          script_shell: scriptShell,
           confirm_modules_purge: 'false',
           ...(goal === 'lockfile' && { engine_strict: 'false' }),
         }),
@@ -51,6 +57,12 @@ export function pnpm({ site, project, rc, version }: DriverContext): Driver {
           ? { 'pnpm-workspace.yaml': stringify(workspace) }
           : undefined,
       };
+    },
+    async detach(cache) {
+      // pnpm refuses to build in a tree that came from another store than the one it is given.
+      const state = await readTextInside(site.dir, STATE_FILE);
+      const moved = state?.replace(join(cache, 'store'), () => emptyStore);
+      if (moved) await writeInside(site.dir, STATE_FILE, moved);
     },
     rebuild: (packages) => ['pnpm', 'rebuild', ...(project.workspaces.length > 0 ? ['--recursive'] : []), ...packages],
     rebuildCovers: 'dependencies',

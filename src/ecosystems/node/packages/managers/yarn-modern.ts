@@ -36,7 +36,7 @@ export function yarnModern(context: DriverContext): Driver {
   };
   return {
     lockfile: 'yarn.lock',
-    shellEnv: { ...everywhere, YARN_ENABLE_NETWORK: 'false', YARN_ENABLE_MIRROR: 'false' },
+    shellEnv: { ...everywhere, YARN_ENABLE_NETWORK: 'false' },
     needsProjectCode: plugins.length > 0 || checkedIn !== undefined,
     fetch(job) {
       const { goal, runsCode, cache, home } = job;
@@ -62,7 +62,8 @@ export function yarnModern(context: DriverContext): Driver {
             YARN_INSTALL_STATE_PATH: join(home, 'install-state.gz'),
           }),
         },
-        homeFiles: { [rcFile]: stringify(yaml) },
+        // In the home folder, Yarn 4 looks for the usual name all the same.
+        homeFiles: { [rcFile]: stringify(yaml), '.yarnrc.yml': stringify(yaml) },
       };
     },
     rebuild: () => ['yarn', 'install', '--inline-builds'],

@@ -9,7 +9,7 @@ import {
   type Settings,
   type Tree,
 } from './formats.ts';
-import { encodeYarnLogins, fromYarnYaml } from './registries.ts';
+import { encodeYarnLogins, fromPnpmYaml, fromYarnYaml } from './registries.ts';
 
 /**
  * The settings that decide which packages are installed, and how they are laid out. A download obeys only these:
@@ -48,8 +48,9 @@ export interface ProjectSettings {
 export async function readProjectSettings(dir: string): Promise<ProjectSettings> {
   const files = await Promise.all(['.npmrc', '.yarnrc', '.yarnrc.yml'].map((file) => readTextInside(dir, file)));
   const [npmrc, yarnrc, yarnYaml] = files;
+  const pnpm = readYaml(await readTextInside(dir, 'pnpm-workspace.yaml'), 'pnpm-workspace.yaml');
   return {
-    npmrc: readNpmrc(npmrc),
+    npmrc: { ...readNpmrc(npmrc), ...fromPnpmYaml(pnpm) },
     yarnrc: readYarnrc(yarnrc),
     yarnYaml: readYaml(yarnYaml, '.yarnrc.yml'),
     requiredVariables: files.flatMap((source) => requiredVariables(source)),

@@ -70,6 +70,16 @@ export function fromYarnYaml(yaml: Tree): Settings {
   return settings;
 }
 
+/** The registries of a `pnpm-workspace.yaml`, under npm's names. */
+export function fromPnpmYaml({ registry, registries }: Tree): Settings {
+  const urls = Object.entries({ default: registry, ...recordOf(registries) }).filter(
+    ([, url]) => typeof url === 'string',
+  );
+  return Object.fromEntries(
+    urls.map(([scope, url]) => [scope === 'default' ? 'registry' : `${scope}:registry`, `${url}`]),
+  );
+}
+
 /** Yarn accepts `user:password` where npm wants it in base64. */
 export function encodeYarnLogins(settings: Settings): Settings {
   return Object.fromEntries(

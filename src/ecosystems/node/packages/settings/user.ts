@@ -34,7 +34,8 @@ export async function readUserSettings(
     ...registrySettings(layer, hasUntiedLogin(layer) ? await defaultRegistry() : undefined),
   });
 
-  const npm = await tie({ ...global, ...user, ...variables });
+  const pnpmLogins = await npmrc(join(env.XDG_CONFIG_HOME ?? '~/.config', 'pnpm/auth.ini'));
+  const npm = await tie({ ...pick(pnpmLogins, isCredentialKey), ...global, ...user, ...variables });
   const yarn = forYarn ? await yarnSettings(home, env) : {};
   const settings = { ...npm, ...(await tie({ ...pick(npm, (key) => key === 'registry'), ...yarn })) };
   for (const key of Object.keys(settings).filter(namesFile)) settings[key] = absolute(String(settings[key]));
