@@ -108,7 +108,7 @@ export function nodeToolchains({ cacheDir, env, signal, onDownload }: NodeToolch
     throw new DroverError(
       'toolchain-missing',
       `Node ${range} is needed, and no installed or downloadable Node ${anchor?.major ?? range} was found${causes}.`,
-      'Install it, then retry.',
+      'Install it.',
     );
   }
 

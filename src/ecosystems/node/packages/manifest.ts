@@ -52,7 +52,7 @@ export async function readManifest(checkout: string, dir: string): Promise<Manif
 
 export function parseManifest(bytes: Uint8Array, file: string): Manifest {
   const broken = (cause: string): DroverError =>
-    new DroverError('broken-manifest', `${file} ${cause}.`, 'Fix it on the default branch, then retry.');
+    new DroverError('broken-manifest', `${file} ${cause}.`, 'Fix it on the default branch.');
   let source: string;
   try {
     source = new TextDecoder('utf-8', { fatal: true }).decode(bytes);

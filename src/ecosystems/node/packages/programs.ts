@@ -53,7 +53,7 @@ export function programs(cacheDir: string, env: Environment): Programs {
       const npm = await npmAt(home);
       if (npm) return [join(home, 'bin/node'), npm.entry];
     }
-    throw new DroverError('package-manager-missing', `Node ${node.version} has no npm.`, 'Install npm, then retry.');
+    throw new DroverError('package-manager-missing', `Node ${node.version} has no npm.`, 'Install npm.');
   }
 
   async function install(spec: string, folder: string, node: NodeToolchain, signal?: AbortSignal): Promise<void> {
@@ -82,7 +82,7 @@ export function programs(cacheDir: string, env: Environment): Programs {
     throw new DroverError(
       'package-manager-missing',
       `${spec} could not be installed from your registry: ${cause || 'npm did not finish'}`,
-      'Check that version and your registry settings, then retry.',
+      'Check that version and your registry settings.',
     );
   }
 

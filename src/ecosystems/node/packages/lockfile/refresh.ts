@@ -107,7 +107,7 @@ function graphOf(file: string, source: string): LockGraph {
 }
 
 function cannotRefresh(file: string, cause: string): DroverError {
-  const next = 'Make it install on the default branch, then retry.';
+  const next = 'Make it install on the default branch.';
   return new DroverError('lockfile-not-refreshed', `${file} could not be refreshed: ${cause}`, next);
 }
 

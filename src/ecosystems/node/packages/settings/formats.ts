@@ -17,7 +17,7 @@ export function readYaml(source: string | undefined, file: string): Tree {
     return recordOf(parse(source ?? '', { uniqueKeys: false, logLevel: 'error' }));
   } catch {
     // The parser's message quotes the line, which may hold a token.
-    throw new DroverError('broken-manifest', `${file} is not valid YAML.`, 'Fix it, then retry.');
+    throw new DroverError('broken-manifest', `${file} is not valid YAML.`, 'Fix it.');
   }
 }
 
