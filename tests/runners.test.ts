@@ -162,11 +162,30 @@ describe.concurrent('tap and tape', () => {
     expectOnlyAddRan(run, 'lib.js');
   });
 
+  const script = 'NODE_OPTIONS=--no-warnings node a.js';
+  const setsOptions = { ...filesFor('tape'), 'package.json': JSON.stringify({ scripts: { test: script } }) };
+
+  test('a command that sets NODE_OPTIONS keeps the probe', async () => {
+    expect((await observedRun(script, setsOptions)).statuses).toEqual(expected);
+  });
+
   test('without the probe, TAP in the output and V8 dumps are read', async () => {
-    const script = 'NODE_OPTIONS=--no-warnings node a.js';
-    const run = await observedRun(script, { ...filesFor('tape'), 'package.json': `{"scripts":{"test":"${script}"}}` });
+    const run = await observedRun(script, setsOptions, { shim: false });
     expect(run.statuses).toMatchObject({ adds: 'passed', breaks: 'failed' });
     expectOnlyAddRan(run, 'lib.js');
+  });
+
+  test('a test added by another is reported, and a harness under test is not', async () => {
+    const run = await observedRun('node a.js', {
+      'a.js': `const test = require('tape');
+        test('outer', (t) => {
+          test('late', (t) => t.end());
+          const harness = test.createHarness();
+          harness.createStream().on('end', t.end).resume();
+          harness('subject', (t) => { t.fail(); t.end(); });
+        });`,
+    });
+    expect(run.statuses).toEqual({ 'a.js > outer': 'passed', 'a.js > late': 'passed' });
   });
 });
 
@@ -174,13 +193,17 @@ describe.concurrent('a whole command', () => {
   const passes = `require('tape')('works', (t) => { t.pass(); t.end(); });`;
 
   test('every runner and package is reported, though a script sets NODE_OPTIONS', async () => {
-    const run = await observedRun('npm test', {
-      'package.json': JSON.stringify({
-        scripts: { test: 'cd one && node test.js && cd ../two && NODE_OPTIONS=--no-warnings mocha' },
-      }),
-      'one/test.js': passes,
-      'two/test.js': `it('works', () => require('assert').ok(process.env.NODE_OPTIONS.includes('--no-warnings')));`,
-    });
+    const run = await observedRun(
+      'npm test',
+      {
+        'package.json': JSON.stringify({
+          scripts: { test: 'cd one && node test.js && cd ../two && NODE_OPTIONS=--no-warnings mocha' },
+        }),
+        'one/test.js': passes,
+        'two/test.js': `it('works', () => require('assert').ok(process.env.NODE_OPTIONS.includes('--no-warnings')));`,
+      },
+      { shim: false },
+    );
     expect(run.statuses).toEqual({ 'one/test.js > works': 'passed', 'two/test.js > works': 'passed' });
     expect(run.runners).toEqual(['mocha', 'tape']);
   });
@@ -211,4 +234,3 @@ describe.concurrent('a whole command', () => {
     expect(lines.slice(0, 2)).toEqual([lines[2], '7']);
   });
 });
-

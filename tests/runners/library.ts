@@ -1,7 +1,10 @@
 import assert from 'node:assert';
 import type { ObservedRun } from './observed-run.ts';
 
-const functions = (prefix: string, type: string) => `// Adds two numbers, and says so at a length that would swamp a count of characters or lines.
+const functions = (
+  prefix: string,
+  type: string,
+) => `// Adds two numbers, and says so at a length that would swamp a count of characters or lines.
 ${prefix}function add(a${type}, b${type}) {
   if (a === -1) {
     throw new Error(['never', 'reached', 'by', 'any', 'test'].join(' '));

@@ -58,7 +58,7 @@ export async function withCheckout<T>(files: Files, use: (checkout: string, repo
 }
 
 /** Runs `script` as a package manager would, in a checkout that tracks `files`. */
-export function observedRun(script: string, files: Files, { coverage = true } = {}): Promise<ObservedRun> {
+export function observedRun(script: string, files: Files, { coverage = true, shim = true } = {}): Promise<ObservedRun> {
   const tracked = { 'package.json': '{}', ...files };
   return withCheckout(tracked, async (checkout, reportDir) => {
     await symlink(join(RUNNERS, 'node_modules'), join(checkout, 'node_modules'));
@@ -66,7 +66,8 @@ export function observedRun(script: string, files: Files, { coverage = true } = 
     const trackedFiles = Object.keys(tracked);
     const observation = await observeTests({ checkout, cwd: checkout, reportDir, nodeVersion, trackedFiles, coverage });
     const scratch = dirname(checkout);
-    const PATH = `${dirname(NODE)}:${join(RUNNERS, 'node_modules', '.bin')}:${process.env.PATH}`;
+    const tools = join(RUNNERS, 'node_modules', '.bin');
+    const PATH = [...(shim ? observation.path : []), dirname(NODE), tools, process.env.PATH].join(':');
     const env = { PATH, CI: 'true', HOME: scratch, TMPDIR: scratch, npm_config_update_notifier: 'false' };
     const { stdout: output } = await run('sh', ['-c', `exec 2>&1 </dev/null; ${script}; true`], {
       cwd: checkout,

@@ -4,7 +4,7 @@ const MAX_LINES = 12;
 const MAX_LINE_LENGTH = 200;
 const MAX_FRAMES = 3;
 const FRAME = /^\s*at\s/;
-const RUNTIME_FRAME = /[( ](node:|internal\/)|probe\.cjs|<anonymous>\)?$/;
+const RUNTIME_FRAME = /[( ](node:|internal\/)|<anonymous>\)?$/;
 const ERROR_LINE = /^[#\s]{0,20}\w{0,40}(Error|Exception)\b/m;
 
 /** The first lines of a failure, with only the top of its stack. */
@@ -13,7 +13,8 @@ export function failureMessage(text: string): string {
   return stripVTControlCharacters(text.slice(0, 8000))
     .split('\n')
     .map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd())
-    .filter((line) => line !== '' && !(FRAME.test(line) && (RUNTIME_FRAME.test(line) || ++frames > MAX_FRAMES)))
+    .filter((line) => line !== '' && !line.includes('/probe/probe.cjs'))
+    .filter((line) => !(FRAME.test(line) && (RUNTIME_FRAME.test(line) || ++frames > MAX_FRAMES)))
     .slice(0, MAX_LINES)
     .join('\n');
 }

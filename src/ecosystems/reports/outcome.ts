@@ -12,6 +12,12 @@ export interface Outcome {
   message?: string | undefined;
 }
 
+/** Stands for results beyond a limit. Dropping them silently could hide a failure. */
+export function cutShort(runner: string, file: string): Outcome {
+  const message = 'The run reported more than Drover reads, so some results are missing.';
+  return { runner, file, titles: ['(too many results)'], status: 'failed', message };
+}
+
 /** `stable` removes from a text whatever differs between checkouts and toolchains. */
 export function toResults(outcomes: readonly Outcome[], stable: (text: string) => string): TestResult[] {
   const taken = new Set<string>();

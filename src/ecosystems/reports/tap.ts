@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { Parser, type Result } from 'tap-parser';
 import { failureMessage } from './failure-message.ts';
-import type { Outcome } from './outcome.ts';
+import { cutShort, type Outcome } from './outcome.ts';
 
 type TapOutcome = Omit<Outcome, 'runner' | 'file'>;
 
@@ -9,18 +9,22 @@ const VERSION = /^TAP version \d+\s*$/;
 const PLAN = /^1\.\.\d+/;
 const POINT = /^(not )?ok\b/;
 const NOT_A_HEADING = /^(Subtest\b|time=|(tests|pass|fail|skip|todo)\s+\d+$|ok$|failed \d+ |\{)/;
-const SCRIPT = /^\S+\.[cm]?[jt]sx?$|^\/.*\.[cm]?[jt]sx?$/;
-// The parser recurses once for each level of indentation.
+const SCRIPT = /^(\S+|\/.*)\.[cm]?[jt]sx?$/;
+// The parser keeps some hundred bytes for each line.
+const MAX_LINES = 120_000;
+// It also recurses once for each level of indentation.
 const TOO_DEEP = /^\s{200}/;
 
 /** The tests in a text that holds any number of TAP streams, among other output. */
 export function readTap(text: string, file: string): Outcome[] {
-  return streamsOf(text)
+  const lines = text.split(/\r?\n/, MAX_LINES + 1);
+  const outcomes = streamsOf(lines)
     .flatMap(readStream)
     .map((outcome) => ({ ...outcome, runner: 'tap', file }));
+  return lines.length > MAX_LINES && outcomes.length > 0 ? [...outcomes, cutShort('tap', file)] : outcomes;
 }
 
-function streamsOf(text: string): string[][] {
+function streamsOf(lines: string[]): string[][] {
   const streams: string[][] = [];
   let current: string[] = [];
   let points = 0;
@@ -30,7 +34,7 @@ function streamsOf(text: string): string[][] {
     current = [];
     points = 0;
   };
-  for (const line of text.split(/\r?\n/)) {
+  for (const line of lines) {
     if (VERSION.test(line)) close();
     if (!TOO_DEEP.test(line)) current.push(line.slice(0, 2000));
     if (POINT.test(line)) points++;
@@ -73,7 +77,9 @@ function readLevel(parser: Parser, outermost: boolean): () => Level {
   const closeChild = (title: string, status: Outcome['status'], reason: string) => {
     const inner = child?.level() ?? { tests: [], failures: [] };
     child = undefined;
-    tests.push(...testWith(title, status, inner.failures.length > 0 ? inner.failures : [reason]));
+    const isFile = SCRIPT.test(title) && inner.tests.length > 0 && inner.failures.length === 0;
+    if (isFile) tests.push({ titles: [title], status, group: true });
+    else tests.push(...testWith(title, status, inner.failures.length > 0 ? inner.failures : [reason]));
     for (const test of inner.tests) tests.push({ ...test, titles: [title, ...test.titles] });
   };
 

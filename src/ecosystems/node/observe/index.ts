@@ -25,13 +25,13 @@ export interface TestRun {
 export interface Observation {
   /** To add to the command's environment. */
   env: Record<string, string>;
+  /** To put first on PATH, so that a command which sets NODE_OPTIONS keeps the probe. Mostly empty. */
+  path: string[];
   /** Paths that the sandbox must show. */
   readOnly: string[];
   /** Call it once the command has ended, in whatever way, with its standard output and error interleaved. */
   read(output: string): Promise<TestReport>;
 }
-
-const MAX_TAP_OUTPUT = 16_000_000;
 
 /** Prepares to observe one run of a repository's test command. docs/test-runners.md says how. */
 export async function observeTests(run: TestRun): Promise<Observation> {
@@ -40,7 +40,7 @@ export async function observeTests(run: TestRun): Promise<Observation> {
     realpath(run.cwd),
     realpath(run.reportDir),
   ]);
-  const { env, probe, installedAtMs } = await installProbe({ ...run, checkout, cwd, reportDir });
+  const { env, path, probe, installedAtMs } = await installProbe({ ...run, checkout, cwd, reportDir });
 
   async function read(output: string): Promise<TestReport> {
     const shares = new ExecutedShares(run.trackedFiles);
@@ -49,7 +49,7 @@ export async function observeTests(run: TestRun): Promise<Observation> {
 
     // Beside the probe's results, TAP in the output is a repetition of them, or comes from a test's subject.
     const sawTests = probed.some(({ group }) => !group);
-    const printed = sawTests ? [] : readTap(output.slice(0, MAX_TAP_OUTPUT), relative(checkout, cwd));
+    const printed = sawTests ? [] : readTap(output, relative(checkout, cwd));
     const direct = [...probed, ...printed];
     const outcomes = withReasons([...direct, ...(await writtenJunit(checkout, installedAtMs, direct))], output);
 
@@ -58,7 +58,7 @@ export async function observeTests(run: TestRun): Promise<Observation> {
     return { runners: [...new Set(reported.map(({ runner }) => runner))].sort(), tests, executed: shares.byFile() };
   }
 
-  return { env, readOnly: [probe], read };
+  return { env, path, readOnly: [probe], read };
 }
 
 function withReasons(outcomes: Outcome[], output: string): Outcome[] {

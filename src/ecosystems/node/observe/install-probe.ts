@@ -14,6 +14,7 @@ interface Site {
 
 export interface InstalledProbe {
   env: Record<string, string>;
+  path: string[];
   probe: string;
   /** By the file system's clock, which is coarser than the process's. */
   installedAtMs: number;
@@ -29,7 +30,7 @@ export async function installProbe({ checkout, cwd, reportDir, nodeVersion, cove
   const option = `--require ${plain ? probe : `"${probe.replace(/["\\]/g, '\\$&')}"`}`;
   const shim = join(reportDir, SHIMS, 'node');
   await Promise.all([JOURNALS, SHIMS].map((folder) => mkdir(join(reportDir, folder), { recursive: true })));
-  await writeFile(shim, shimScript(dirname(shim), option), { mode: 0o755 });
+  await writeFile(shim, shimScript(reportDir, option), { mode: 0o755 });
 
   const env: Record<string, string> = {};
   const major = Number(/\d+/.exec(nodeVersion)?.[0]);
@@ -39,8 +40,10 @@ export async function installProbe({ checkout, cwd, reportDir, nodeVersion, cove
     env.NODE_OPTIONS = option;
     env[SETTINGS_VARIABLE] = JSON.stringify(settings);
   }
-  if (coverage && (await mayDropProbe(checkout, cwd))) env.NODE_V8_COVERAGE = join(reportDir, V8_DUMPS);
-  return { env, probe, installedAtMs: (await stat(shim)).mtimeMs };
+  const atRisk = await mayDropProbe(checkout, cwd);
+  if (atRisk && coverage) env.NODE_V8_COVERAGE = join(reportDir, V8_DUMPS);
+  const path = atRisk && env.NODE_OPTIONS && !reportDir.includes(':') ? [dirname(shim)] : [];
+  return { env, path, probe, installedAtMs: (await stat(shim)).mtimeMs };
 }
 
 async function mayDropProbe(checkout: string, cwd: string): Promise<boolean> {
@@ -49,12 +52,13 @@ async function mayDropProbe(checkout: string, cwd: string): Promise<boolean> {
 }
 
 /** Stands in for `node` in a script that sets NODE_OPTIONS. It puts the probe back, and takes itself off the PATH. */
-function shimScript(directory: string, option: string): string {
+function shimScript(reportDir: string, option: string): string {
   const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
   return `#!/bin/sh
 drover_option=${quoted(option)}
-drover_shims=${quoted(`:${directory}:`)}
+drover_shims=${quoted(`:${join(reportDir, SHIMS)}:`)}
 case "$NODE_OPTIONS" in *"$drover_option"*) ;; *) export NODE_OPTIONS="$drover_option $NODE_OPTIONS" ;; esac
+[ "$NODE_V8_COVERAGE" != ${quoted(join(reportDir, V8_DUMPS))} ] || unset NODE_V8_COVERAGE
 PATH=":$PATH:"
 while :; do
   case "$PATH" in *"$drover_shims"*) PATH="\${PATH%%"$drover_shims"*}:\${PATH#*"$drover_shims"}" ;; *) break ;; esac

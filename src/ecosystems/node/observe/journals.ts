@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { failureMessage } from '../../reports/failure-message.ts';
-import type { Outcome } from '../../reports/outcome.ts';
+import { cutShort, type Outcome } from '../../reports/outcome.ts';
 import { readTap } from '../../reports/tap.ts';
 import { linesInside, listInside } from '../../reports/untrusted-files.ts';
 import { JOURNALS, type JournalRecord, type TestRecord } from '../probe/protocol.ts';
@@ -33,15 +33,6 @@ const recordSchema: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
     mapped: z.boolean().optional(),
   }),
 ]);
-
-/** Losing the rest silently could hide a failure. */
-const CUT_SHORT: Outcome = {
-  runner: 'probe',
-  file: '',
-  titles: ['(too many results)'],
-  status: 'failed',
-  message: 'The run reported more than Drover reads, so some results are missing.',
-};
 
 /** The outcomes that the probe wrote down. Its coverage records go to `shares`. */
 export async function readJournals(reportDir: string, shares: ExecutedShares): Promise<Outcome[]> {
@@ -78,12 +69,10 @@ export async function readJournals(reportDir: string, shares: ExecutedShares): P
     for (const record of tests.values()) outcomes.push(outcomeOf(record));
     // tap's command also runs files written for tape or node:test, whose own results are better.
     if (tap.text === '' || [...tests.values()].some(({ group }) => !group)) continue;
-    for (const outcome of readTap(tap.text, tap.file).slice(0, MAX_TESTS)) {
-      outcomes.push(outcome);
-      kept += weight(outcome);
-    }
+    for (const outcome of readTap(tap.text, tap.file)) outcomes.push(outcome);
+    kept += tap.text.length;
   }
-  return overflowed ? [...outcomes, CUT_SHORT] : outcomes;
+  return overflowed ? [...outcomes, cutShort(outcomes[0]?.runner ?? 'unknown', '')] : outcomes;
 }
 
 function parse(line: string): JournalRecord[] {
@@ -96,7 +85,7 @@ function parse(line: string): JournalRecord[] {
   }
 }
 
-function weight({ file, titles, message }: TestRecord | Outcome): number {
+function weight({ file, titles, message }: TestRecord): number {
   return titles.reduce((sum, title) => sum + title.length, file.length + (message?.length ?? 0));
 }
 

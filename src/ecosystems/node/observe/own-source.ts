@@ -15,7 +15,7 @@ const anyOf = (patterns: string[]) => new RegExp(`^(${patterns.join('|')})$`, 'i
 /** Never source, at any depth. */
 const OTHER_FOLDER = anyOf([
   '\\..*|node_modules|bower_components|vendor(ed)?|third[-_]?party',
-  '__\\w+__|tests?|test[-_].+|.+[-_]tests?|e2e|cypress|fixtures?|testdata',
+  '__\\w+__|tests?|test[-_].+|.+[-_]tests?|e2e|cypress|testling|fixtures?|testdata',
 ]);
 /** Source when inside `src`, `lib` and the like, where these can be the names of features. */
 const OUTER_FOLDER = anyOf([
@@ -36,6 +36,10 @@ const TOOL_CONFIG = /\.(config|conf|setup)(\.[\w-]+)*\.[cm]?[jt]s$/;
 // Nobody writes a larger file by hand.
 const MAX_BYTES = 2_000_000;
 const MINIFIED_TOKENS_PER_LINE = 100;
+const THIN_WRAPPER_SHARE = 0.1;
+const BUNDLER_MARK = /__(webpack|nccwpck)_require__|__commonJS|MODULE_NOT_FOUND|define\.amd/;
+
+type Origin = 'written' | 'built' | 'bundled';
 
 /** The repository's own runtime source. A file's size is its number of tokens, the unit that coverage is counted in. */
 export async function ownSource(repository: {
@@ -45,14 +49,19 @@ export async function ownSource(repository: {
   const checkout = await realpath(repository.checkout);
   const tracked = new Set(repository.trackedFiles);
   const candidates = [...tracked].filter((path) => looksLikeSource(path, tracked)).sort();
-  const sources: SourceFile[] = [];
+  const found: Record<Origin, SourceFile[]> = { written: [], built: [], bundled: [] };
   for (const path of candidates) {
-    const size = sizeOf(path, await readInside(checkout, path, MAX_BYTES));
-    if (size > 0) sources.push({ path, size });
+    const text = await readInside(checkout, path, MAX_BYTES);
+    if (text === undefined || !runs(path, text)) continue;
+    const file = { path, size: tokenOffsets(text).length };
+    if (file.size > 0) found[originOf(file, text, tracked)].push(file);
   }
-  // Where nothing else is tracked, what looks like build output is all that there is to test.
-  const written = sources.filter(({ path }) => !outerFolders(path, tracked).some((name) => OUTPUT_FOLDER.test(name)));
-  return written.length > 0 ? written : sources;
+
+  // Output whose source is not tracked is all there is to test. Leaving it out would make a thin wrapper look covered.
+  const { written, built, bundled } = found;
+  const sizeOf = (files: SourceFile[]) => files.reduce((sum, { size }) => sum + size, 0);
+  const sources = sizeOf(written) < sizeOf(built) * THIN_WRAPPER_SHARE ? [...written, ...built] : written;
+  return sources.length > 0 ? sources : bundled;
 }
 
 function looksLikeSource(path: string, tracked: ReadonlySet<string>): boolean {
@@ -80,10 +89,14 @@ function outerFolders(path: string, tracked: ReadonlySet<string>): string[] {
   return folders.slice(0, source < 0 ? undefined : source).filter((_, depth) => !isPackage(depth));
 }
 
-function sizeOf(path: string, text: string | undefined): number {
-  if (text === undefined) return 0;
-  if (!CODE.test(path) && !NODE_SHEBANG.test(text)) return 0;
-  if (/^\/\/# sourceMappingURL=/m.test(text) || (/\.[cm]?tsx?$/.test(path) && isTypeOnly(text))) return 0;
-  const tokens = tokenOffsets(text).length;
-  return tokens / text.split('\n').length > MINIFIED_TOKENS_PER_LINE ? 0 : tokens;
+function runs(path: string, text: string): boolean {
+  if (!CODE.test(path)) return NODE_SHEBANG.test(text);
+  return !(/\.[cm]?tsx?$/.test(path) && isTypeOnly(text));
+}
+
+function originOf({ path, size }: SourceFile, text: string, tracked: ReadonlySet<string>): Origin {
+  const inOutput = outerFolders(path, tracked).some((folder) => OUTPUT_FOLDER.test(folder));
+  const minified = size / text.split('\n').length > MINIFIED_TOKENS_PER_LINE;
+  if (minified || (inOutput && BUNDLER_MARK.test(text))) return 'bundled';
+  return inOutput || /^\/\/# sourceMappingURL=/m.test(text) ? 'built' : 'written';
 }

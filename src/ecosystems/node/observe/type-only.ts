@@ -8,11 +8,9 @@ const TYPE_STATEMENT = /^(import\s+[^'"\s]|export\s+(type|interface|declare)\b|(
  * out unusually counts as source, which only makes the coverage figure more modest.
  */
 export function isTypeOnly(text: string): boolean {
-  const statements = tokenOffsets(text).map((offset) => ({
-    startsLine: offset === 0 || text[offset - 1] === '\n',
-    head: text.slice(offset, offset + 40),
-  }));
-  return statements.every(({ startsLine, head }) =>
-    startsLine ? TYPE_STATEMENT.test(head) : !RUNTIME_WORD.test(head),
-  );
+  if (/^[(;![]/m.test(text)) return false;
+  return tokenOffsets(text).every((offset) => {
+    const head = text.slice(offset, offset + 40);
+    return offset === 0 || text[offset - 1] === '\n' ? TYPE_STATEMENT.test(head) : !RUNTIME_WORD.test(head);
+  });
 }

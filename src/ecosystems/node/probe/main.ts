@@ -18,8 +18,8 @@ import { workerThreads } from './thread.ts';
 
 function start(settings: ProbeSettings): void {
   const { checkout, reportDir } = settings;
-  const role = roleOf(checkout, entryFile());
   const nested = NESTED_VARIABLE in process.env;
+  const role = roleOf(checkout, entryFile(), nested);
   if (role === 'launcher' && !nested) followLaunches(settings);
   if (role === 'launcher' || role === 'tool') return;
 

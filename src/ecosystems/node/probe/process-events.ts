@@ -32,7 +32,8 @@ export function watchProcess(): ProcessEvents {
       if (event === 'message') for (const listener of messages) listener(value);
     },
     after(_, [event, code]) {
-      if (event === 'exit') exit(process.exitCode ?? code);
+      // A test may emit the event itself, to try a handler.
+      if (event === 'exit' && Reflect.get(process, '_exiting')) exit(process.exitCode ?? code);
     },
   });
   // An `exit` listener that calls process.exit() never returns.

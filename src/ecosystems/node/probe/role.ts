@@ -18,9 +18,10 @@ const TOOLS = names(`eslint standard semistandard ts-standard xo jshint jscs tsl
   markdownlint-cli tap-spec tap-dot tap-min faucet`);
 const HOSTS = names('jest jest-cli jest-worker react-scripts vitest tinypool');
 
-export function roleOf(checkout: string, entry: string | undefined): Role {
+export function roleOf(checkout: string, entry: string | undefined, nested: boolean): Role {
   if (isTestRunnerParent()) return process.execArgv.some((flag) => /test-isolation/.test(flag)) ? 'program' : 'host';
-  if (!entry) return 'program';
+  // A worker thread has no entry yet.
+  if (!entry) return process.env.VITEST && !nested ? 'host' : 'program';
   const installed = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//.exec(entry)?.[1];
   if (installed !== undefined && LAUNCHERS.has(installed)) return 'launcher';
   if (installed !== undefined && TOOLS.has(installed)) return 'tool';

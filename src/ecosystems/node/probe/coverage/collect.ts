@@ -22,6 +22,8 @@ interface Options {
 
 const { readFileSync } = fs;
 const JEST_WORKER_END = 2;
+const HEAP_GROWTH_BYTES = 150e6;
+const RUNNER_CONFIG = /(^|\/)(\.babelrc|\w+\.config)\.\w+$/;
 
 /** Measures what this thread runs of the repository's files. Returns a function that saves it so far. */
 export function collectCoverage({ settings: { checkout }, journal, events, threadId, lazy }: Options): () => void {
@@ -77,7 +79,7 @@ export function collectCoverage({ settings: { checkout }, journal, events, threa
     if (file === undefined || typeof text !== 'string') return;
     const texts = compiled.get(file) ?? new Map<number, string>();
     if (!texts.has(text.length)) compiled.set(file, texts.set(text.length, text));
-    profiler.start();
+    if (!RUNNER_CONFIG.test(file)) profiler.start();
   }
 
   events.onCompile(beforeCompile);
@@ -105,8 +107,6 @@ export function collectCoverage({ settings: { checkout }, journal, events, threa
   });
   return profiler.take;
 }
-
-const HEAP_GROWTH_BYTES = 150e6;
 
 /** Jest and Vitest compile the repository's files themselves. */
 function watchVm(listener: (file: unknown, text: unknown) => void): void {

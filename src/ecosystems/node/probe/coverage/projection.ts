@@ -41,7 +41,7 @@ export function project(checkout: string, { file, text }: Script, read: ReadText
 
   // Without a map the script stands in for its file. Istanbul's tables run at load, and would swamp the code.
   if (start < 0 && ISTANBUL_COUNTER.test(text)) return projections;
-  const offsets = start < 0 ? codeOffsets(text) : codeOffsets(onDisk).map((offset) => start + offset);
+  const offsets = start < 0 ? sharedOffsets(text, onDisk) : codeOffsets(onDisk).map((offset) => start + offset);
   const mapped = sources.some((source) => read(source.file) !== undefined);
   return projections.concat({ file, tokens: offsets.map((offset) => [offset]), mapped });
 }
@@ -57,6 +57,23 @@ function codeOffsets(text: string): number[] {
   const compiled = preamble && /^("use strict";\s*)?(\/[/*][\s\S]*?)?var __\w+ = \(this &&/.test(text);
   const from = compiled ? preamble.index + preamble[0].length : 0;
   return tokenOffsets(text).filter((offset) => offset >= from);
+}
+
+/** The tokens of a script that its original has too. What a transform adds comes first, so the last are kept. */
+function sharedOffsets(text: string, original: string): number[] {
+  const wordAt = (source: string, offset: number) => /^['"`]?([\w$]*)/.exec(source.slice(offset, offset + 40))?.[1];
+  const unmatched = new Map<string | undefined, number>();
+  for (const offset of tokenOffsets(original)) {
+    const word = wordAt(original, offset);
+    unmatched.set(word, (unmatched.get(word) ?? 0) + 1);
+  }
+  const isShared = (offset: number) => {
+    const word = wordAt(text, offset);
+    const left = unmatched.get(word) ?? 0;
+    unmatched.set(word, left - 1);
+    return left > 0;
+  };
+  return tokenOffsets(text).reverse().filter(isShared).reverse();
 }
 
 function throughMap(content: string, { mappings }: MappedSource, bundled: boolean): number[][] {

@@ -3,7 +3,7 @@ const REGEX_LITERAL = /\/(?:[^\\/[\n]|\\.|\[(?:[^\\\]\n]|\\.)*\])+\/\w*/y;
 const BEFORE_REGEX = /^(?:[(,=:[!&|?{;+\-*%>~^]|return|typeof|case|)$/;
 const WORD = /^[\w$\u00c0-\ufefe]/;
 // Bounds the backtracking of REGEX_LITERAL on text that is not JavaScript.
-const LONGEST_REGEX = 2000;
+const LONGEST_REGEX = 500;
 
 /**
  * Where each name, keyword and literal starts. Coverage is counted in these, so that comments, layout and long

@@ -65,7 +65,7 @@ function watchTests(prototype: object, { recorder }: RunnerContext): (test: Node
     before(test) {
       if ('filtered' in test && test.filtered) return reportOf(test)?.('skipped');
       // A file's own process knows better why it failed.
-      const why = standsForFile(test, inParent) ? undefined : (test.error?.cause ?? test.error);
+      const why = standsForFile(test, inParent) ? undefined : reasonOf(test);
       reportOf(test)?.(test.skipped || test.isTodo ? 'skipped' : test.passed ? 'passed' : 'failed', why);
     },
   });
@@ -75,6 +75,12 @@ function watchTests(prototype: object, { recorder }: RunnerContext): (test: Node
 /** Before Node 18.16, `node --test` wrapped each file in an ordinary test, and tests had no location. */
 function standsForFile(test: NodeTest, inParent: boolean): boolean {
   return test.constructor.name === 'FileTest' || (inParent && !test.loc);
+}
+
+/** A test whose suite's hook failed says only that it was cancelled. */
+function reasonOf({ error, parent }: NodeTest): unknown {
+  const inherited = error?.failureType === 'cancelledByParent' && parent ? reasonOf(parent) : undefined;
+  return inherited ?? error?.cause ?? error;
 }
 
 function titlesOf(test: NodeTest): string[] {

@@ -82,6 +82,17 @@ export function watchTape({ checkout, events, recorder }: RunnerContext): void {
       },
     });
   });
+  events.onLoad(/\/node_modules\/tape\/lib\/results\.js$/, ({ exports }) => {
+    let mainHarness: object | undefined;
+    // But a test may also add another to the main harness.
+    intercept<object>((exports as { prototype: object }).prototype, 'push', {
+      before(harness, [test]) {
+        mainHarness ??= harness;
+        if (harness === mainHarness && !tests.has(test as TapeTest))
+          declare(test as TapeTest, callingFile(checkout), []);
+      },
+    });
+  });
   events.onExit((_, uncaught) => {
     if (uncaught) for (const report of unfinished) report('failed', uncaught);
   });
