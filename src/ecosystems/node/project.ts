@@ -33,10 +33,11 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
   function optionsFor(dir: string, grant: Grant = {}, extra: RunOptions = {}): RunOptions {
     const { shell } = packages;
     const online = grant.network ? { npm_config_offline: 'false' } : undefined;
+    const bins = new Set([dir, '.'].map((folder) => join(site.dir, folder, 'node_modules/.bin')));
     return {
       cwd: join(site.dir, dir),
-      // The toolchain comes first, as it does for a person who types the command.
-      path: [...shell.path, ...new Set([dir, '.'].map((folder) => join(site.dir, folder, 'node_modules/.bin')))],
+      // The toolchain comes before the packages, as it does for a person who types the command.
+      path: [...(extra.path ?? []), ...shell.path, ...bins],
       env: { ...shell.env, ...online, ...granted(grant), ...extra.env },
       readOnly: [...shell.readOnly, ...(extra.readOnly ?? [])],
       network: grant.network,
