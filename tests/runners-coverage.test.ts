@@ -48,6 +48,17 @@ describe.concurrent('coverage', () => {
     expect(run.executed['src/lib.ts']).toBeLessThan(0.5);
   });
 
+  test('a script is not credited to a source that only has a matching path', async () => {
+    const files = { 'src/index.js': library.cjs, 'build/index.js': `console.log('building');` };
+    expect((await observedRun('node build/index.js', files)).executed).toEqual({ 'build/index.js': 1 });
+  });
+
+  test('a stub that a transform puts in place of a file is not that file', async () => {
+    const stubs = `require.extensions['.js'] = (module, file) => module._compile('module.exports = {};', file);`;
+    const run = await observedRun('node test.js', { 'lib.js': library.cjs, 'test.js': `${stubs} require('./lib');` });
+    expect(run.executed['lib.js']).toBeLessThan(0.15);
+  });
+
   test('loading a file runs little of it, and processes add up', async () => {
     const loaded = await observedRun(`node -e "require('./lib')"`, cjs);
     const both = await observedRun(`node test.js && node -e "require('./lib').unused(1)"`, cjs);

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { observeTests } from '../src/ecosystems/node/observe/index.ts';
 import { readJunit } from '../src/ecosystems/reports/junit.ts';
-import { toResults } from '../src/ecosystems/reports/outcome.ts';
+import { type Outcome, toResults } from '../src/ecosystems/reports/outcome.ts';
 import { readTap } from '../src/ecosystems/reports/tap.ts';
 import { withCheckout } from './runners/observed-run.ts';
 
@@ -105,4 +105,45 @@ test('JUnit: nested suites, errors and skips, and no declared entities', () => {
     { id: 'outer > inner > throws', status: 'failed', message: 'boom\nat a.js:1' },
     { id: 'outer > inner > waits', status: 'skipped' },
   ]);
+});
+
+const summaryOf = (outcomes: Outcome[]) => toResults(outcomes, String).map(({ id, status }) => `${id} ${status}`);
+
+test.for([
+  ['after the plan', 'TAP version 13\nok 1 a\n1..1\nnot ok 2 b\n'],
+  ['in a second stream whose plan comes first', '1..1\nok 1 a\n1..1\nnot ok 1 b\n'],
+  ['under a parent that says ok', 'TAP version 13\nok 1 a\n# Subtest: b\n    not ok 1 c\n    1..1\nok 2 b\n1..2\n'],
+] as const)('TAP: a failure %s counts', ([, output]) => {
+  expect(summaryOf(readTap(output, ''))).toEqual(['a passed', 'b failed']);
+});
+
+test.for([
+  ['a report cut before its failure', '<testsuite name="s"><testcase name="a">', '(unreadable report)'],
+  ['an error of the suite itself', '<testsuite name="s"><error message="no db"/></testsuite>', 's'],
+  ['a failing status alone', '<testsuite name="s"><testcase name="a" status="failed"/></testsuite>', 's > a'],
+] as const)('JUnit: %s is a failure', ([, xml, id]) => {
+  expect(summaryOf(readJunit(xml))).toEqual([`${id} failed`]);
+});
+
+/** The file system's clock may not have moved since the probe was installed. */
+async function writeLater(file: string, text: string): Promise<void> {
+  await writeFile(file, text);
+  await utimes(file, new Date(), new Date(Date.now() + 5000));
+}
+
+test("JUnit: a failure is kept though its name repeats a runner's passing test", async () => {
+  const { tests } = await readAfter(async (journals, checkout) => {
+    await writeFile(join(journals, '1'), lines(passing));
+    const xml = '<testsuite name="browser"><testcase name="login works"><failure/></testcase></testsuite>';
+    await writeLater(join(checkout, 'report.xml'), xml);
+  });
+  expect(tests).toContainEqual({ id: 'browser > login works', status: 'failed' });
+});
+
+test('JUnit: a report too large to read is a failure, and other large XML is not', async () => {
+  const { tests } = await readAfter(async (_, checkout) => {
+    for (const root of ['testsuite', 'coverage'])
+      await writeLater(join(checkout, `${root}.xml`), `<${root}>${' '.repeat(8_000_000)}</${root}>`);
+  });
+  expect(tests).toMatchObject([{ id: '(too many results)', status: 'failed' }]);
 });

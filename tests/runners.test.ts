@@ -46,6 +46,14 @@ describe.concurrent('node:test', () => {
     expect(run.statuses).toEqual({ 'a.js > first': 'passed', 'a.js > hangs': 'failed' });
   });
 
+  test('an expected failure is no pass', async () => {
+    const run = await observedRun('node a.js', {
+      'a.js': `require('node:test')('known', { expectFailure: true }, () => { throw new Error(); });`,
+    });
+    // A Node without the option ignores it.
+    expect(run.statuses['a.js > known']).toMatch(/^(skipped|failed)$/);
+  });
+
   test('a runner that a test starts is not reported', async () => {
     const run = await observedRun('node outer.js', {
       'outer.js': `require('node:test')('spawns', () => { require('child_process').spawnSync('node', ['inner.js']); });`,
@@ -76,10 +84,15 @@ describe.concurrent('Vitest', () => {
     const run = await observedRun('vitest run', {
       'vitest.config.mjs': `export default { cacheDir: '.cache', test: { pool: '${pool}' } };`,
       'lib.ts': library.ts,
-      'a.test.ts': `import { describe, it } from 'vitest'; import { add } from './lib'; ${suite}`,
+      'a.test.ts': `import { describe, it } from 'vitest'; import { add } from './lib'; ${suite}
+        it.fails('is known to fail', () => { throw new Error(); });`,
       'crash.test.ts': crashes,
     });
-    expect(run.statuses).toEqual({ ...suiteIn('a.test.ts'), 'crash.test.ts': 'failed' });
+    expect(run.statuses).toEqual({
+      ...suiteIn('a.test.ts'),
+      'a.test.ts > is known to fail': 'skipped',
+      'crash.test.ts': 'failed',
+    });
     expect(run.messageOf('a.test.ts > sums > breaks')).toContain('wrong total');
     expectOnlyAddRan(run, 'lib.ts');
   });

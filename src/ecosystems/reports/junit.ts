@@ -8,7 +8,17 @@ const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"'
 
 /** The test cases of a JUnit XML report. Any other text has none. */
 export function readJunit(xml: string): Outcome[] {
-  if (!xml.includes('<testcase')) return [];
+  if (!/<test(suite|case)/.test(xml)) return [];
+  const unreadable: Outcome = {
+    runner: 'junit',
+    file: '',
+    titles: ['(unreadable report)'],
+    status: 'failed',
+    message: 'A JUnit report is incomplete or malformed.',
+  };
+  // The parser closes open elements itself, which would make a pass of a case that was cut before its failure.
+  const cut = xml.includes('<testsuite') && xml.lastIndexOf('<testcase') > xml.lastIndexOf('</testsuite');
+  if (cut) return [unreadable];
   const parser = new XMLParser({
     ignoreAttributes: false,
     attributeNamePrefix: '@',
@@ -22,12 +32,14 @@ export function readJunit(xml: string): Outcome[] {
     const document: Element = parser.parse(xml);
     return [document, ...children(document, 'testsuites')].flatMap((element) => casesIn(element, []));
   } catch {
-    return [];
+    return [unreadable];
   }
 }
 
 function casesIn(element: Element, suites: string[]): Outcome[] {
+  const failedItself = 'error' in element || 'failure' in element;
   return [
+    ...(failedItself ? [outcomeOf(element, suites)] : []),
     ...children(element, 'testcase').map((testCase) => outcomeOf(testCase, suites)),
     ...children(element, 'testsuite').flatMap((suite) => casesIn(suite, [...suites, text(suite, '@name')])),
   ];
@@ -42,6 +54,7 @@ function outcomeOf(testCase: Element, suites: string[]): Outcome {
     const message = failureMessage(detail.includes(summary) ? detail : `${summary}\n${detail}`);
     return { ...name, status: 'failed', message };
   }
+  if (/^(fail(ed|ure)?|error)$/.test(text(testCase, '@status'))) return { ...name, status: 'failed' };
   const skipped = 'skipped' in testCase || /^(skipped|disabled|notrun)$/.test(text(testCase, '@status'));
   return { ...name, status: skipped ? 'skipped' : 'passed' };
 }

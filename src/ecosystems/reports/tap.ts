@@ -28,14 +28,19 @@ function streamsOf(lines: string[]): string[][] {
   const streams: string[][] = [];
   let current: string[] = [];
   let points = 0;
+  let planned = false;
   const close = () => {
     // A line that merely starts with "ok" is not TAP.
-    if (current.some((line) => VERSION.test(line) || PLAN.test(line))) streams.push(current);
+    const isTap = current.some((line) => VERSION.test(line) || PLAN.test(line));
+    const failsLate = streams.length > 0 && current.some((line) => line.startsWith('not ok'));
+    if (isTap || failsLate) streams.push(current);
     current = [];
     points = 0;
+    planned = false;
   };
   for (const line of lines) {
-    if (VERSION.test(line)) close();
+    if (VERSION.test(line) || (planned && PLAN.test(line))) close();
+    planned ||= PLAN.test(line);
     if (!TOO_DEEP.test(line)) current.push(line.slice(0, 2000));
     if (POINT.test(line)) points++;
     if (PLAN.test(line) && points > 0) close();
@@ -74,8 +79,9 @@ function readLevel(parser: Parser, outermost: boolean): () => Level {
     }
     heading = undefined;
   };
-  const closeChild = (title: string, status: Outcome['status'], reason: string) => {
+  const closeChild = (title: string, claimed: Outcome['status'], reason: string) => {
     const inner = child?.level() ?? { tests: [], failures: [] };
+    const status = claimed === 'passed' && inner.failures.length > 0 ? 'failed' : claimed;
     child = undefined;
     const isFile = SCRIPT.test(title) && inner.tests.length > 0 && inner.failures.length === 0;
     if (isFile) tests.push({ titles: [title], status, group: true });

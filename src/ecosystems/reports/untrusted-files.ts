@@ -29,6 +29,17 @@ export async function readInside(root: string, path: string, maxBytes: number): 
   }
 }
 
+/** The text of the file's first `bytes`. */
+export async function headInside(root: string, path: string, bytes: number): Promise<string> {
+  const handle = await openInside(root, path);
+  try {
+    const head = await handle?.read(Buffer.alloc(bytes), 0, bytes, 0);
+    return head?.buffer.toString('utf8', 0, head.bytesRead) ?? '';
+  } finally {
+    await handle?.close();
+  }
+}
+
 /** The file's lines, a batch at a time. A line without an end in reach is cut, and so comes out damaged. */
 export async function* linesInside(root: string, path: string): AsyncGenerator<{ lines: string[]; size: number }> {
   const handle = await openInside(root, path);

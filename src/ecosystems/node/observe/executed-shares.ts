@@ -1,14 +1,18 @@
+import { readInside } from '../../reports/untrusted-files.ts';
 import type { CoverageRecord } from '../probe/protocol.ts';
-import { sourceByConvention } from './built-files.ts';
+import { resembles, sourceByConvention } from './built-files.ts';
 
 const MAX_TOKENS = 40_000_000;
 const MAX_SHAPES_OF_A_FILE = 8;
+const MAX_FILE_BYTES = 2_000_000;
 
 /** Merges the coverage of every process and worker of one run. */
 export class ExecutedShares {
   readonly #tracked: ReadonlySet<string>;
   /** By file, then by size: two transforms of one file may number its tokens differently. */
   readonly #ran = new Map<string, Map<number, Uint8Array>>();
+  /** Scripts without a source map, each with the tracked file that its path suggests. */
+  readonly #guessed = new Map<string, string>();
   #tokens = 0;
 
   constructor(trackedFiles: readonly string[]) {
@@ -16,18 +20,29 @@ export class ExecutedShares {
   }
 
   add(record: CoverageRecord): void {
-    if (this.#tracked.has(record.file)) this.#mark(record.file, record);
     const source = record.mapped ? undefined : sourceByConvention(record.file, this.#tracked);
-    if (source) this.#mark(source, record);
+    if (source) this.#guessed.set(record.file, source);
+    if (source || this.#tracked.has(record.file)) this.#mark(record);
   }
 
-  byFile(): Record<string, number> {
+  async byFile(checkout: string): Promise<Record<string, number>> {
     const shareOf = (ran: Uint8Array) => ran.reduce((sum, flag) => sum + flag, 0) / Math.max(ran.length, 1);
-    const shares = [...this.#ran].map(([file, shapes]) => [file, Math.max(0, ...[...shapes.values()].map(shareOf))]);
-    return Object.fromEntries(shares.sort());
+    const shares = new Map<string, number>();
+    const credit = (file: string, share: number) => shares.set(file, Math.max(share, shares.get(file) ?? 0));
+    for (const [file, shapes] of this.#ran) {
+      const share = Math.max(0, ...[...shapes.values()].map(shareOf));
+      if (this.#tracked.has(file)) credit(file, share);
+      const source = this.#guessed.get(file);
+      if (source === undefined) continue;
+      const [built, written] = await Promise.all(
+        [file, source].map((path) => readInside(checkout, path, MAX_FILE_BYTES)),
+      );
+      if (built && written && resembles(built, written)) credit(source, share);
+    }
+    return Object.fromEntries([...shares].sort());
   }
 
-  #mark(file: string, { size, ran }: CoverageRecord): void {
+  #mark({ file, size, ran }: CoverageRecord): void {
     const shapes = this.#ran.get(file) ?? new Map<number, Uint8Array>();
     this.#ran.set(file, shapes);
     if (!shapes.has(size) && shapes.size < MAX_SHAPES_OF_A_FILE && this.#tokens + size <= MAX_TOKENS) {

@@ -55,7 +55,8 @@ export async function observeTests(run: TestRun): Promise<Observation> {
 
     const tests = toResults(outcomes, stabilizer([checkout, run.checkout], run.nodeVersion));
     const reported = outcomes.filter(({ group, status }) => !group || (status === 'failed' && !sawTests));
-    return { runners: [...new Set(reported.map(({ runner }) => runner))].sort(), tests, executed: shares.byFile() };
+    const runners = [...new Set(reported.map(({ runner }) => runner))].sort();
+    return { runners, tests, executed: await shares.byFile(checkout) };
   }
 
   return { env, path, readOnly: [probe], read };

@@ -19,6 +19,7 @@ export interface Script {
 }
 
 const ISTANBUL_COUNTER = /\b_*cov_[\w$]+(\(\))?\.[sf]\[/;
+const MAX_TYPES_SHARE = 0.5;
 
 export function project(checkout: string, { file, text }: Script, read: ReadText): Projection[] {
   const absolute = path.join(checkout, file);
@@ -35,7 +36,7 @@ export function project(checkout: string, { file, text }: Script, read: ReadText
     if (original === undefined || (original === file && start >= 0)) continue;
     const content = read(path.join(checkout, original));
     if (content === undefined || !sameText(content, source.content)) continue;
-    projections.push({ file: original, tokens: throughMap(content, source, sources.length > 1) });
+    projections.push({ file: original, tokens: padded(throughMap(content, source, sources.length > 1), content) });
   }
   if (projections.some((projection) => projection.file === file)) return projections;
 
@@ -43,7 +44,14 @@ export function project(checkout: string, { file, text }: Script, read: ReadText
   if (start < 0 && ISTANBUL_COUNTER.test(text)) return projections;
   const offsets = start < 0 ? sharedOffsets(text, onDisk) : codeOffsets(onDisk).map((offset) => start + offset);
   const mapped = sources.some((source) => read(source.file) !== undefined);
-  return projections.concat({ file, tokens: offsets.map((offset) => [offset]), mapped });
+  const tokens = offsets.map((offset) => [offset]);
+  return projections.concat({ file, tokens: start < 0 ? padded(tokens, onDisk) : tokens, mapped });
+}
+
+/** What a transform drops is taken for types, up to a point. Or a stub that replaced a file would be all of it. */
+function padded(tokens: number[][], original: string): number[][] {
+  const missing = Math.ceil(tokenOffsets(original).length * (1 - MAX_TYPES_SHARE)) - tokens.length;
+  return tokens.concat(Array.from({ length: Math.max(missing, 0) }, () => []));
 }
 
 /** A map made from other text is stale, or describes a step in between. */

@@ -7,7 +7,16 @@ interface FileResult {
   displayName?: string | { name: string };
   failureMessage?: string | null;
   testExecError?: unknown;
-  testResults: { ancestorTitles: string[]; title: string; status: string; failureMessages: string[] }[];
+  testResults: CaseResult[];
+}
+
+interface CaseResult {
+  ancestorTitles: string[];
+  title: string;
+  status: string;
+  failureMessages: string[];
+  /** Declared with `test.failing`, so Jest calls its failure a pass. Told since Jest 30. */
+  failing?: boolean;
 }
 
 // Every version sums up its results with these helpers, in the main process, whatever the reporters are.
@@ -27,9 +36,9 @@ export function watchJest({ events, recorder }: RunnerContext): void {
 function record(recorder: Recorder, result: FileResult): void {
   const { testFilePath: file, displayName } = result;
   const project = displayName ? [typeof displayName === 'string' ? displayName : displayName.name] : [];
-  for (const { ancestorTitles, title, status, failureMessages } of result.testResults) {
+  for (const { ancestorTitles, title, status, failureMessages, failing } of result.testResults) {
     const report = recorder.test({ runner: 'jest', file, titles: project.concat(ancestorTitles, title) });
-    report(status === 'passed' || status === 'failed' ? status : 'skipped', failureMessages[0]);
+    report((status === 'passed' && !failing) || status === 'failed' ? status : 'skipped', failureMessages[0]);
   }
   const report = recorder.test({ runner: 'jest', file, titles: project, group: !result.testExecError });
   report(result.testExecError ? 'failed' : 'passed', result.failureMessage ?? result.testExecError);

@@ -11,6 +11,8 @@ interface NodeTest {
   passed: boolean;
   skipped: boolean;
   isTodo: boolean;
+  /** Only in recent versions, which then call the test's failure a pass. */
+  expectFailure?: unknown;
   error?: { failureType?: string; cause?: unknown } | null;
   loc?: { file?: string };
 }
@@ -66,7 +68,8 @@ function watchTests(prototype: object, { recorder }: RunnerContext): (test: Node
       if ('filtered' in test && test.filtered) return reportOf(test)?.('skipped');
       // A file's own process knows better why it failed.
       const why = standsForFile(test, inParent) ? undefined : reasonOf(test);
-      reportOf(test)?.(test.skipped || test.isTodo ? 'skipped' : test.passed ? 'passed' : 'failed', why);
+      const excused = test.skipped || test.isTodo || (test.expectFailure && test.passed);
+      reportOf(test)?.(excused ? 'skipped' : test.passed ? 'passed' : 'failed', why);
     },
   });
   return started;

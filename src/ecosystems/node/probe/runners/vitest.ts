@@ -12,6 +12,8 @@ interface Task {
   id: string;
   name: string;
   mode: string;
+  /** Declared with `test.fails`, so Vitest calls its failure a pass. */
+  fails?: boolean;
   result?: TaskResult;
   tasks?: Task[];
 }
@@ -45,7 +47,7 @@ export function watchVitest({ recorder, saveCoverage }: RunnerContext): void {
   };
   const declare = (task: Task, file: string, titles: string[]) => {
     const report = recorder.test({ runner, file, titles, group: task.tasks !== undefined });
-    reports.set(task.id, report);
+    reports.set(task.id, (status, why) => report(task.fails && status === 'passed' ? 'skipped' : status, why));
     if (task.mode === 'skip' || task.mode === 'todo') report('skipped');
     update(task.id, task.result);
     for (const child of task.tasks ?? []) declare(child, file, titles.concat(child.name));
