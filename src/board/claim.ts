@@ -10,7 +10,7 @@ import { appendEvent, writeRow } from './write-row.ts';
 
 const MAX_CELL_BYTES = 4 * 1024 * 1024;
 
-/** The lease was lost, or somebody changed a cell by which the stage picked the row. */
+/** The lease was lost, the row started again, or somebody changed a cell by which the stage picked it. */
 export class WriteRefused extends Error {}
 
 export interface Conclusion {
@@ -26,6 +26,9 @@ export class Claim {
   readonly stage: Stage;
   readonly #db: Database;
   readonly #leases: Lease[];
+  /** Somebody else has written to the row since it was claimed. */
+  #woken = false;
+  #previous: Promise<unknown> = Promise.resolve();
 
   constructor(db: Database, stored: StoredRow, stage: Stage, lease: Lease) {
     this.#db = db;
@@ -48,8 +51,8 @@ export class Claim {
   }
 
   /** Renews the leases, and throws `WriteRefused` when going on would be wasted work. */
-  async renew(): Promise<void> {
-    await this.#confirm(this.#db, await readRow(this.#db, this.row.id));
+  renew(): Promise<void> {
+    return this.#inTurn(async () => this.#confirm(this.#db, await readRow(this.#db, this.row.id)));
   }
 
   /** Throws unless the stage declared these cells, and they can be stored. */
@@ -72,12 +75,27 @@ export class Claim {
     if (patch.risk != null && ![1, 2, 3, 4, 5].includes(patch.risk)) refuse(`wrote the risk ${patch.risk}`);
   }
 
-  async write({ action, patch, wait }: Conclusion): Promise<void> {
+  write(conclusion: Conclusion): Promise<void> {
+    return this.#inTurn(() => this.#write(conclusion));
+  }
+
+  async release(): Promise<void> {
+    for (const lease of this.#leases) await releaseLease(this.#db, lease);
+  }
+
+  /** A renewal that overlapped a write would take that write for somebody else's. */
+  #inTurn(task: () => Promise<void>): Promise<void> {
+    const result = this.#previous.then(task);
+    this.#previous = result.catch(() => {});
+    return result;
+  }
+
+  async #write({ action, patch, wait }: Conclusion): Promise<void> {
     const { name, picks, requiredForMerge } = this.stage;
     this.stored = await this.#db.transaction().execute(async (transaction) => {
       let stored = await lockRow(transaction, this.row.id);
       await this.#confirm(transaction, stored);
-      const woken = stored.revision !== this.stored.revision;
+      this.#woken ||= stored.revision !== this.stored.revision;
       if (Object.keys(patch).length > 0) {
         const write = { actor: name, action, patch, verdicts: requiredForMerge, why: wait?.why };
         stored = await writeRow(transaction, stored, write);
@@ -85,7 +103,7 @@ export class Claim {
         await appendEvent(transaction, stored.row.id, name, action, { why: wait.why });
       }
       // What woke the row while the stage ran may be the very thing that the stage would now wait for.
-      if (!wait || !matches(picks, stored.row) || (woken && wait.kind !== 'backoff')) return stored;
+      if (!wait || !matches(picks, stored.row) || (this.#woken && wait.kind !== 'backoff')) return stored;
       const waits = { ...stored.waits, [name]: wait };
       await transaction
         .updateTable('rows')
@@ -96,15 +114,14 @@ export class Claim {
     });
   }
 
-  async release(): Promise<void> {
-    for (const lease of this.#leases) await releaseLease(this.#db, lease);
-  }
-
   async #confirm(db: Database, current: StoredRow): Promise<void> {
     for (const lease of this.#leases) {
       if (!(await renewLease(db, lease))) throw new WriteRefused(`The lease ${lease.name} was lost.`);
     }
-    const changed = Object.keys(this.stage.picks).find((cell) => !isDeepStrictEqual(current.row[cell], this.row[cell]));
+    // A retry of a queued row leaves its status as it is, and shows only in the base and change that it clears.
+    const changed = [...Object.keys(this.stage.picks), 'base', 'change'].find(
+      (cell) => !isDeepStrictEqual(current.row[cell], this.row[cell]),
+    );
     if (changed) throw new WriteRefused(`The row's ${changed} changed while ${this.stage.name} ran.`);
   }
 }

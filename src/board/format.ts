@@ -8,6 +8,9 @@ export type FormatStep = (db: Database, engine: Engine) => Promise<void>;
 /** Step n turns format n - 1 into format n. A released step never changes: add another. */
 export const FORMAT_STEPS: readonly FormatStep[] = [createTables];
 
+/** Any number would do, as long as every Drover uses the same. */
+const UPGRADE_LOCK = 0x64726f76;
+
 /** Brings a board to the newest format, all in one transaction, or refuses one that is newer still. */
 export async function upgradeFormat(
   db: Database,
@@ -26,11 +29,16 @@ export async function upgradeFormat(
       'Upgrade Drover, or choose another board with DROVER_HOME.',
     );
   };
-  await texts(db.schema.createTable('meta').ifNotExists(), 'name', 'value')
-    .addPrimaryKeyConstraint('meta_key', ['name'])
-    .execute();
+  const exclusively = (work: (transaction: Database) => Promise<void>): Promise<void> =>
+    db.transaction().execute(async (transaction) => {
+      // SQLite's transactions exclude each other as it is.
+      if (engine === 'postgres') await sql`select pg_advisory_xact_lock(${UPGRADE_LOCK})`.execute(transaction);
+      await work(transaction);
+    });
+  // On PostgreSQL, `if not exists` fails when two connections both find that it does not.
+  await (engine === 'postgres' ? exclusively(createMeta) : createMeta(db));
   if ((await pendingIn(db)).length === 0) return;
-  await db.transaction().execute(async (transaction) => {
+  await exclusively(async (transaction) => {
     // Another process may have upgraded the board while this one waited for the lock.
     for (const step of await pendingIn(transaction)) await step(transaction, engine);
     await transaction
@@ -48,6 +56,11 @@ type Table = CreateTableBuilder<string, string>;
 
 function texts(table: Table, ...names: string[]): Table {
   return names.reduce((built, name) => built.addColumn(name, 'text', (column) => column.notNull()), table);
+}
+
+function createMeta({ schema }: Database): Promise<void> {
+  const table = texts(schema.createTable('meta').ifNotExists(), 'name', 'value');
+  return table.addPrimaryKeyConstraint('meta_key', ['name']).execute();
 }
 
 async function createTables({ schema }: Database, engine: Engine): Promise<void> {

@@ -20,7 +20,10 @@ export async function openBoard({ home, version, create }: BoardOptions): Promis
     // The default home may lie inside a target, whose working tree must stay clean.
     if (create && (await mkdir(home, { recursive: true }))) await writeFile(join(home, '.gitignore'), '*\n');
     const db = openSqlite(create || existsSync(file) ? file : ':memory:');
-    await upgradeFormat(db, 'sqlite', version);
+    await upgradeFormat(db, 'sqlite', version).catch(async (error) => {
+      await db.destroy();
+      throw error;
+    });
     return new Board(db);
   } catch (error) {
     if (error instanceof DroverError) throw error;

@@ -1,10 +1,10 @@
-import { sql } from 'kysely';
+import { type SelectQueryBuilder, sql } from 'kysely';
 import { matches } from '../model/picks.ts';
 import type { Stage } from '../model/stage.ts';
 import { Claim } from './claim.ts';
 import { reclaimLeases, takeLease } from './leases.ts';
 import { lockRow, type StoredRow } from './stored-row.ts';
-import { type Database, now } from './tables.ts';
+import { type Database, now, type Tables } from './tables.ts';
 import { writeRow } from './write-row.ts';
 
 /** The rows of one run: those that came from its targets, or all of the migration's when it names none. */
@@ -13,7 +13,7 @@ export interface Scope {
   origins?: readonly string[];
 }
 
-export function rowsIn(db: Database, { migration, origins }: Scope) {
+export function rowsIn(db: Database, { migration, origins }: Scope): SelectQueryBuilder<Tables, 'rows', object> {
   const rows = db.selectFrom('rows').where('migration', '=', migration);
   return origins ? rows.where('origin', 'in', origins) : rows;
 }

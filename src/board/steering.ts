@@ -24,16 +24,17 @@ export function commandPatch(row: Row, command: Command, person: string): Patch 
   if (status === 'merged' || status === 'reverted') refuse(`Row ${id} is already ${status}.`);
   if (row.merging && status === 'green')
     refuse(`Row ${id} is being merged.`, 'Run the migration again to finish that.');
+  // A row that waits for others must still do so when it is skipped or rejected, and then retried.
+  const blocked = status === 'blocked' || reason?.resumeAt === 'blocked';
+  const resumeAt = blocked ? 'blocked' : undefined;
   switch (command) {
     case 'skip':
-      return { status: 'skipped', reason: { code: 'skipped-by-person', message: `Skipped by ${person}.` } };
+      return { status: 'skipped', reason: { code: 'skipped-by-person', message: `Skipped by ${person}.`, resumeAt } };
     case 'reject':
-      return { status: 'closed', reason: { code: 'rejected', message: `Rejected by ${person}.` } };
+      return { status: 'closed', reason: { code: 'rejected', message: `Rejected by ${person}.`, resumeAt } };
     case 'retry':
       if (status === 'blocked') refuse(`Row ${id} waits for other rows.`, `See which with: drover show ${id}`);
-      return {
-        status: status === 'stuck' || reason?.resumeAt === 'blocked' ? (reason?.resumeAt ?? 'queued') : 'queued',
-      };
+      return { status: (status === 'stuck' ? reason?.resumeAt : resumeAt) ?? 'queued' };
     case 'approve':
       if (status === 'stuck') {
         refuse(

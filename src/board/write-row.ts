@@ -25,10 +25,11 @@ export async function writeRow(transaction: Database, stored: StoredRow, write: 
   const { id, status: from } = stored.row;
   const { status = from, reason, ...cells } = write.patch;
   const restarts = write.patch.status === 'queued';
-  const subject = restarts ? null : (cells.change?.head ?? cells.head ?? stored.subject);
+  const subject = restarts ? null : subjectAfter(stored, cells);
   const ofRow = transaction.deleteFrom('cells').where('row_id', '=', id);
   if (restarts) await ofRow.where('name', 'in', STALE_WHEN_QUEUED).execute();
-  const lapses = subject !== stored.subject;
+  const rebased = cells.base && stored.row.base && cells.base.commit !== stored.row.base.commit;
+  const lapses = subject !== stored.subject || rebased;
   const lapsed = lapses ? await ofRow.where('holds_for', 'is not', null).returning('name').execute() : [];
 
   const kept = stored.setByPerson.filter((name) => !write.byPerson && !lapsed.some((cell) => cell.name === name));
@@ -68,6 +69,11 @@ export async function writeRow(transaction: Database, stored: StoredRow, write: 
     why: write.why ?? (reason && `${reason.code}: ${reason.message}`),
   });
   return readRow(transaction, id);
+}
+
+/** The commit that verdicts are about once these cells are written. */
+export function subjectAfter(stored: StoredRow, cells: Patch): string | null {
+  return cells.change?.head ?? cells.head ?? stored.subject;
 }
 
 export interface EventDetail {
