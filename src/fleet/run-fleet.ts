@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { Claim } from '../board/claim.ts';
 import type { Scope } from '../board/queue.ts';
-import { stuck } from '../model/outcome.ts';
 import type { Row } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
+import { CircleGuard } from './circle-guard.ts';
 import { runStage, type StageOptions } from './run-stage.ts';
 
 export interface FleetObserver {
@@ -25,8 +25,6 @@ const SOON_MS = 30_000;
 /** How often an idle run looks for people's edits and other processes' rows. */
 const POLL_MS = 250;
 const BACKOFF_MS = [1000, 3000, 9000];
-/** A row passes through about six statuses. Many more means stages that undo each other, or a base that never rests. */
-const MAX_MOVES = 100;
 
 /** Moves rows until nothing can move soon, or until the signal fires. Each free slot takes the next row that has work. */
 export async function runFleet(options: FleetOptions): Promise<void> {
@@ -34,29 +32,19 @@ export async function runFleet(options: FleetOptions): Promise<void> {
   const boardFailed = new AbortController();
   const signal = AbortSignal.any([options.signal, boardFailed.signal]);
   setMaxListeners(0, signal);
-  const moves = new Map<number, number>();
+  const circles = new CircleGuard();
   const stages = options.stages.filter((stage) => !(dryRun && stage.publishes));
-  const queue = board.queue(scope, stages.map(withinMoves));
+  const queue = board.queue(
+    scope,
+    stages.map((stage) => circles.guard(stage)),
+  );
   const running = new Set<Promise<void>>();
   let wake = (): void => {};
-
-  function withinMoves(stage: Stage): Stage {
-    const run: Stage['run'] = (row, context) => {
-      if ((moves.get(row.id) ?? 0) < MAX_MOVES) return stage.run(row, context);
-      return stuck('going-in-circles', `The row changed status ${MAX_MOVES} times in one run.`, {
-        next: 'Its events show between which: drover show {row}',
-      });
-    };
-    return { ...stage, run };
-  }
 
   async function work(claim: Claim): Promise<void> {
     const before = claim.row;
     observer?.started(before, claim.stage.name);
-    await runStage(claim, { board, signal, dryRun, watch, backoffMs });
-    const { id, status } = claim.row;
-    if (status !== before.status) moves.set(id, (moves.get(id) ?? 0) + 1);
-    if (status === 'review' || status === 'stuck') moves.delete(id);
+    await circles.count(claim, () => runStage(claim, { board, signal, dryRun, watch, backoffMs }));
     observer?.finished(before, claim.row);
   }
 

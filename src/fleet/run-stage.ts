@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Board } from '../board/board.ts';
 import { type Claim, type Conclusion, WriteRefused } from '../board/claim.ts';
+import { subjectAfter } from '../board/write-row.ts';
 import { DroverError, messageOf, type Problem, saysDiskFull } from '../model/errors.ts';
 import { type Outcome, type Question, toQuestion } from '../model/outcome.ts';
 import type { Patch, Status } from '../model/row.ts';
@@ -62,13 +63,15 @@ function contextFor(claim: Claim, { board, dryRun }: StageOptions, signal: Abort
   };
 }
 
-function hashOf({ stage, stored }: Claim, { about, code, message }: Question): string {
-  const asked = [stage.name, about ?? [code, message], stored.subject, stored.row.base?.commit];
+/** A question is about the head and base that a person sees with it, which its own cells may bring. */
+function hashOf({ stage, stored }: Claim, { about, code, message }: Question, cells: Patch): string {
+  const base = cells.base ?? stored.row.base;
+  const asked = [stage.name, about ?? [code, message], subjectAfter(stored, cells), base?.commit];
   return createHash('sha256').update(JSON.stringify(asked)).digest('hex');
 }
 
-function isApproved(claim: Claim, question: Question): boolean {
-  return question.waivable !== false && (claim.row.approved ?? []).includes(hashOf(claim, question));
+function isApproved(claim: Claim, question: Question, cells: Patch = {}): boolean {
+  return question.waivable !== false && (claim.row.approved ?? []).includes(hashOf(claim, question, cells));
 }
 
 function conclude(claim: Claim, outcome: Outcome | undefined, { watch }: StageOptions): Conclusion {
@@ -81,14 +84,18 @@ function conclude(claim: Claim, outcome: Outcome | undefined, { watch }: StageOp
   }
   claim.check(outcome.cells);
   if (outcome.type === 'stuck') return stuckConclusion(claim, outcome.problem, outcome.resumeAt, outcome.cells);
-  if (outcome.type === 'review' && !isApproved(claim, outcome.question)) {
+  if (outcome.type === 'review' && !isApproved(claim, outcome.question, outcome.cells)) {
+    // A row holds one reason, and a second would lose the first and the status that it resumes at.
+    if (row.status === 'review' || row.status === 'stuck') {
+      return { action: 'wait', patch: {}, wait: { kind: 'rest', until: null, why: outcome.question.message } };
+    }
     const {
       code,
       message,
       recheck,
       next = 'Decide with: drover approve {row}, or drover reject {row}',
     } = outcome.question;
-    const question = hashOf(claim, outcome.question);
+    const question = hashOf(claim, outcome.question, outcome.cells);
     const reason = { code, message, next: forRow(next, claim), resumeAt: row.status, question, recheck };
     return { action: 'ask', patch: { ...outcome.cells, status: 'review', reason } };
   }
