@@ -19,7 +19,7 @@ export function classTests(before: readonly Observed[], after: readonly Observed
   const messages = new Map(
     after.flatMap(({ tests }) => tests.flatMap(({ id, message }) => (message ? [[id, message]] : []))),
   );
-  const gained = [...later.keys()].some((id) => !earlier.has(id));
+  const gained = [...later].some(([id, history]) => !earlier.has(id) && history.includes('passed'));
   // Names that hold a time or a random value differ on every run, so only their number can be compared.
   const namesVary = [...before, ...after].every(passed) && fewestPassed(after) >= fewestPassed(before);
   return [...new Set([...earlier.keys(), ...later.keys()])].flatMap((id) => {

@@ -17,6 +17,8 @@ const EXECUTED_FLOOR = 0.75;
 const OUTPUT_FLOOR = 0.5;
 const MIN_TELLING_LINES = 30;
 const NOTABLE_DROP = 0.1;
+/** From here up, the shell says that a command could not start, or that a signal ended it. */
+const ABNORMAL_EXIT = 126;
 
 export function compareGates(before: readonly GateRun[], after: readonly GateRun[]): GateComparison[] {
   const named = (runs: readonly GateRun[], name: string): GateRun | undefined => runs.find((run) => run.name === name);
@@ -81,9 +83,14 @@ function regressionCause(
   if (earlier.some(passed) && !after.attempts.some(passed)) return 'fails every time, and used to pass at times';
   const [first] = earlier;
   if (!first) return undefined;
-  if (latest.runners.length > 0 && first.runners.length > 0) return undefined;
+  // A boot check, or a runner that reports no test, says nothing of why it failed.
+  if (after.kind === 'test' && latest.tests.length > 0 && first.tests.length > 0) return undefined;
   if (failed) {
     const kinds = Object.keys(latest.errors).filter((error) => earlier.every((old) => isNewError(error, latest, old)));
+    const { exitCode } = latest;
+    if (exitCode >= ABNORMAL_EXIT && earlier.every((old) => old.exitCode !== exitCode)) {
+      kinds.push(`exit status ${exitCode}`);
+    }
     if (kinds.length > 0) return `fails in a new way (${kinds.slice(0, 3).join(', ')})`;
   }
   if (after.kind !== 'test' || (!failed && !passed(first))) return undefined;

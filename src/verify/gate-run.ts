@@ -19,7 +19,9 @@ export interface GateRun extends Pick<Gate, 'name' | 'kind' | 'command' | 'scrip
   attempts: [Observed, ...Observed[]];
 }
 
-const ERROR_KIND = /\b(?:[A-Z][A-Za-z]{0,40}Error|ERR_[A-Z0-9_]{1,60}|TS\d{4,5}|MODULE_NOT_FOUND)\b/g;
+/** AggregateError is no kind: newer Nodes call by that name the refused connection that older ones call an Error. */
+const ERROR_KIND =
+  /\b(?!AggregateError)(?:[A-Z][A-Za-z]{0,40}Error|ERR_[A-Z0-9_]{1,60}|TS\d{4,5}|MODULE_NOT_FOUND)\b|^Error(?=:)/gm;
 const TELLING_LINE = [/\b\w{0,40}Error\b|\berror\b[: ]/, /^\s*not ok\b|\bfail(ed|ing|ure)?\b|not found/i];
 const MANAGER_NOISE = /^(npm (ERR!|error) ?(A complete log|\s+\/|$)|> |\s+at .*\(?(node:|internal\/))/;
 const SHOWN_LINES = 14;

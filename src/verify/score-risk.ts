@@ -1,6 +1,7 @@
 import type { Baseline, Change, Checks, Evidence, Eyesight, GateKind } from '../model/evidence.ts';
 import type { Risk } from '../model/finding.ts';
 import type { RiskReason } from '../model/row.ts';
+import { isRegression } from './compare.ts';
 import { describeFinding } from './describe.ts';
 
 export interface RiskFacts {
@@ -15,6 +16,9 @@ export interface RiskFacts {
 const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml)$/;
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|coffee)$/;
 const TEST = /(^|\/)(tests?|specs?|__tests__|__snapshots__)\/|(^|[/._-])(test|spec)s?\.[cm]?[jt]sx?$/;
+/** Files that say which Node the tests run on, and not what they check. */
+const PIN_FILE =
+  /(^|\/)(\.nvmrc|\.node-version|\.tool-versions|package\.json|Dockerfile[^/]*|[^/]*\.[Dd]ockerfile|(docker-)?compose[^/]*\.ya?ml)$/;
 
 /** A gate that fails on both sides can hide a new break behind the old one. This is how much that matters. */
 const ALREADY_FAILING: Record<GateKind, Risk> = { install: 3, build: 3, test: 3, typecheck: 2, lint: 2, boot: 2 };
@@ -23,9 +27,11 @@ const reason = (level: Risk, code: string, message: string): RiskReason => ({ le
 
 /** The highest level that any rule gives. Reasons come worst first. */
 export function scoreRisk(facts: RiskFacts): { risk: Risk; riskReasons: RiskReason[] } {
-  const reasons = [eyesightRule, baselineRule, flakinessRule, changeRule, findingsRule].flatMap((rule) => rule(facts));
-  const distinct = new Map(reasons.map((each) => [each.message, each]));
-  const riskReasons = [...distinct.values()].sort((a, b) => b.level - a.level);
+  const rules = [regressionRule, eyesightRule, baselineRule, flakinessRule, changeRule, findingsRule];
+  const reasons = rules.flatMap((rule) => rule(facts)).sort((a, b) => b.level - a.level);
+  const distinct = new Map<string, RiskReason>();
+  for (const each of reasons) if (!distinct.has(each.message)) distinct.set(each.message, each);
+  const riskReasons = [...distinct.values()];
   return { risk: riskReasons[0]?.level ?? 1, riskReasons };
 }
 
@@ -33,7 +39,12 @@ export function scoreRisk(facts: RiskFacts): { risk: Risk; riskReasons: RiskReas
 export function weakerEyesight(before: Eyesight, after: Eyesight): Eyesight {
   if (after.basis === 'none') return after;
   if (before.basis === 'none') return { ...before, summary: `Before the change: ${before.summary}` };
-  return before.coverage < after.coverage ? before : after;
+  const weaker = before.coverage < after.coverage ? before : after;
+  return before.basis === after.basis ? weaker : { ...weaker, basis: 'output' };
+}
+
+function regressionRule({ evidence }: RiskFacts): RiskReason[] {
+  return evidence.gates.filter(isRegression).map(({ name }) => reason(5, 'regression', `The ${name} gate regresses.`));
 }
 
 function eyesightRule({ eyesight, evidence }: RiskFacts): RiskReason[] {
@@ -56,8 +67,11 @@ function baselineRule({ evidence }: RiskFacts): RiskReason[] {
 }
 
 function flakinessRule({ evidence, checks }: RiskFacts): RiskReason[] {
-  return [...evidence.gates, ...(checks?.gates ?? [])]
-    .filter(({ verdict }) => verdict === 'flaky')
+  const gates = [...evidence.gates, ...(checks?.gates ?? [])];
+  const stillFails = (name: string): boolean =>
+    gates.some((gate) => gate.name === name && gate.verdict === 'already-failing');
+  return gates
+    .filter(({ name, verdict }) => verdict === 'flaky' || (verdict === 'fixed' && stillFails(name)))
     .map(({ name }) => reason(3, 'flaky', `The ${name} gate passes on some runs only.`));
 }
 
@@ -65,7 +79,8 @@ function changeRule({ change }: RiskFacts): RiskReason[] {
   const files = change.files.filter(({ path }) => !LOCKFILE.test(path));
   const lines = files.reduce((sum, { added, removed }) => sum + added + removed, 0);
   const code = files.filter(({ path }) => CODE.test(path));
-  const test = files.find(({ path, removed }) => removed > 0 && TEST.test(path));
+  // An added line counts too: one `return` empties a test.
+  const test = files.find(({ path }) => TEST.test(path) && !PIN_FILE.test(path));
   const size = `${lines} line${lines === 1 ? '' : 's'} in ${files.length} file${files.length === 1 ? '' : 's'}`;
   const level = lines > 2000 || code.length > 100 ? 4 : lines > 400 || code.length > 20 ? 3 : code.length > 0 ? 2 : 1;
   return [

@@ -13,11 +13,11 @@ const SCRIPT_NAMES: Record<GateKind, readonly string[]> = {
   boot: ['start'],
 };
 
-/** npm's placeholder, and the like. */
-const DOES_NOTHING = /^(\s*(echo\b("[^"`$]*"|'[^']*'|[^"'&;|`$>])*|exit\b\s*\d*|true|:)\s*(&&|;|$))*$/;
+const LITERAL = /"[^"`$]*"|'[^']*'/g;
+const IDLE_COMMAND = /^(echo(\s[^"'&|`$>]*)?|exit(\s+\d+)?|true|:)?$/;
 const LAUNCHER = /^(\w+=\S*\s+|cross-env\s+|npx\s+(-\S+\s+)*|(\.\/)?node_modules\/\.bin\/)*/;
 const ONLINE =
-  /^((npm|pnpm|yarn)(@\S+)?( npm)? (audit|outdated)|aud|audit-ci|better-npm-audit|nsp|snyk|codecov|coveralls)(\s|@|$)/;
+  /^((npm|pnpm|yarn)(@('[^']*'|"[^"]*"|\S+))?( npm)? (audit|outdated)|aud|audit-ci|better-npm-audit|nsp|snyk|codecov|coveralls)(\s|@|$)/;
 const TOOLS_BY_KIND: [GateKind, RegExp][] = [
   [
     'lint',
@@ -43,7 +43,9 @@ export function findGates(root: Member, workspaces: readonly Member[], manager: 
 }
 
 function gateOf({ dir, manifest: { scripts } }: Member, kind: GateKind, manager: Manager): Gate | undefined {
-  const script = SCRIPT_NAMES[kind].find((name) => !DOES_NOTHING.test(scripts[name] ?? ''));
+  const script = SCRIPT_NAMES[kind].find(
+    (name) => scripts[name] && !partsOf(name, scripts, manager.runsHooks).every(doesNothing),
+  );
   if (!script) return undefined;
   const name = dir === '.' ? kind : `${kind} (${dir})`;
   const parts = partsOf(script, scripts, manager.runsHooks);
@@ -52,6 +54,12 @@ function gateOf({ dir, manifest: { scripts } }: Member, kind: GateKind, manager:
     script: parts.map(({ command }) => command).join(' && '),
     parts: parts.length > 1 && kind !== 'boot' ? partGates(parts, { name, kind, dir }) : undefined,
   };
+}
+
+/** npm's placeholder, and the like. */
+function doesNothing({ command }: ScriptPart): boolean {
+  const commands = command.replace(LITERAL, ' ').split(/&&|[;\n]/);
+  return commands.every((each) => IDLE_COMMAND.test(each.trim()));
 }
 
 function partGates(parts: readonly ScriptPart[], whole: Pick<Gate, 'name' | 'kind' | 'dir'>): Gate[] {

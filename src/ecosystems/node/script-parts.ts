@@ -10,9 +10,13 @@ const MAX_DEPTH = 8;
 const MAX_PARTS = 50;
 const QUOTED = /'[^']*'|"(?:\\.|[^"\\])*"|\\./g;
 /** Beyond a plain `&&` chain, or with a command that changes the shell, a part means nothing by itself. */
-const ENTANGLED =
-  /\|\||[;()`\n]|(?<![&>])&(?![&>])|(^|&&)\s*(cd|export|source|set|unset|exit|trap|\.|\w+=\S*\s*(&&|$))(\s|$)/;
+const ENTANGLED = /\|\||[;()`\n]|(?<![&>])&(?![&>])|(^|\s)#/;
+const CHANGES_SHELL =
+  /^(cd|pushd|popd|export|source|set|unset|shopt|alias|eval|exec|exit|trap|ulimit|umask|\.)(\s|$)|^(\w+=\S*(\s+|$))+$/;
 const RUNS_SCRIPT = /^(?:npm|pnpm|yarn)((?:\s+(?:-s|--silent|run|run-script))*)\s+([\w:.-]+)(?:\s+(?:-s|--silent))?$/;
+/** Without `run`, these are the manager's own commands, even where a script has that name. */
+const OWN_COMMAND =
+  /^npm\s+(?!(-\S+\s+)*(test|start|stop|restart)(\s|$))|\s(audit|install|outdated|publish|pack)(\s|$)/;
 const RUNS_SEVERAL = /^(?:npm-run-all|run-s)((?:\s+\w[\w:.-]*)+)$/;
 
 /** The commands that running a script comes to, in order, with its hooks and the scripts that it calls. */
@@ -32,13 +36,13 @@ function chainOf(script: string): string[] {
   const unquoted = script.replace(QUOTED, (quoted) => '_'.repeat(quoted.length));
   if (ENTANGLED.test(unquoted)) return [script.trim()];
   const commands = [...unquoted.matchAll(/(?:(?!&&).)+|&&/g)].filter(([text]) => text !== '&&');
+  if (commands.some(([text]) => CHANGES_SHELL.test(text.trim()))) return [script.trim()];
   return commands.map(({ 0: text, index }) => script.slice(index, index + text.length).trim()).filter(Boolean);
 }
 
 function scriptsCalledBy(command: string, scripts: Scripts): string[] {
   const [, flags = '', single] = RUNS_SCRIPT.exec(command) ?? [];
-  // `npm audit` is npm's own command even where a script has that name.
-  const isScript = single && (flags.includes('run') || !/^(audit|install|outdated|publish|pack)$/.test(single));
+  const isScript = single && (flags.includes('run') || !OWN_COMMAND.test(command));
   const names = isScript ? [single] : (RUNS_SEVERAL.exec(command)?.[1]?.trim().split(/\s+/) ?? []);
   return names.every((name) => Object.hasOwn(scripts, name)) ? names : [];
 }
