@@ -21,7 +21,7 @@ const hashOf = (value: unknown): string => createHash('sha256').update(JSON.stri
 export async function loadMigration(name: string, { to, from }: RecipeOptions): Promise<LoadedMigration> {
   const recipe = findRecipe(name);
   if (recipe) {
-    const migration = recipe.migration({ to, from });
+    const migration = await recipe.migration({ to, from });
     const source = { recipe: name, options: { to, from } };
     return { migration, dir: process.cwd(), record: { name: migration.name, source, hash: hashOf(source) } };
   }

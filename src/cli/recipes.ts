@@ -1,7 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Migration } from '../migration/definition.ts';
 import { DroverError } from '../model/errors.ts';
-import { nodeUpgrade } from '../recipes/index.ts';
 
 export interface RecipeOptions {
   to?: string;
@@ -10,7 +9,8 @@ export interface RecipeOptions {
 
 /** How the command line reaches a recipe. */
 export interface Recipe {
-  migration(options: RecipeOptions): Migration;
+  /** Loads the recipe only now, so that the other commands start quickly. */
+  migration(options: RecipeOptions): Promise<Migration>;
   /** A migration file that starts from the recipe. */
   template(options: RecipeOptions): { file: string; text: string };
 }
@@ -32,12 +32,12 @@ export function recipeOptions(): Option[] {
 
 const RECIPES: Record<string, Recipe> = {
   'node-upgrade': {
-    migration({ to, from }) {
+    async migration({ to, from }) {
       if (!to) throw new DroverError('usage', 'node-upgrade needs the Node to move to.', 'Add, for example: --to 24');
       if (from && Number.parseInt(from, 10) > Number.parseInt(to, 10)) {
         throw new DroverError('usage', `--from ${from} is newer than --to ${to}.`);
       }
-      return nodeUpgrade({ to, from });
+      return (await import('../recipes/index.ts')).nodeUpgrade({ to, from });
     },
     template: ({ to = '24', from }) => ({
       file: `node-upgrade-${to}.ts`,

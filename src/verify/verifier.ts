@@ -120,6 +120,5 @@ export class Verifier {
 }
 
 function failures(runs: readonly GateRun[]): number {
-  const failing = runs.filter(({ attempts }) => !attempts.some(passed));
-  return failing.length;
+  return runs.filter(({ attempts }) => !attempts.some(passed)).length;
 }

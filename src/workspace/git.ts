@@ -61,7 +61,8 @@ export async function git(args: readonly string[], { cwd, env, input, signal }: 
   if (result.code === 'ENOENT' && !result.originalMessage?.includes('cwd')) {
     throw new DroverError('git-missing', 'git is not installed.', 'Install git 2.38 or newer.');
   }
-  throw new GitError(`git ${args[0]}: ${result.stderr?.trim() || result.shortMessage}`, result.exitCode, result.stdout);
+  const cause = result.stderr?.trim() || result.originalMessage || `ended with ${result.signal ?? result.exitCode}`;
+  throw new GitError(`git ${args[0]}: ${cause}`, result.exitCode, result.stdout);
 }
 
 /** For the commands that answer a question by their exit status. */

@@ -106,7 +106,7 @@ export const thisNode: NodeToolchain = {
   source: 'PATH',
 };
 
-const WARM_CACHE = fileURLToPath(new URL('../../node_modules/.cache/drover-tests', import.meta.url));
+export const WARM_CACHE = fileURLToPath(new URL('../../node_modules/.cache/drover-tests', import.meta.url));
 
 /** This machine's own settings, through which the real managers are installed once. */
 export const realPrograms = (): Programs => programs(WARM_CACHE, process.env);

@@ -23,7 +23,8 @@ function moveLine(row: Row): string {
 
 /** A live view on a terminal, and one plain line for each change of status in a pipe. */
 export function openProgress(): Progress {
-  return process.stderr.isTTY && process.env.TERM !== 'dumb' ? liveProgress() : plainProgress();
+  // A terminal of no size, as some containers have, would show nothing of the live view.
+  return process.stderr.rows > 0 && process.env.TERM !== 'dumb' ? liveProgress() : plainProgress();
 }
 
 function plainProgress(): Progress {

@@ -49,10 +49,16 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
   const shellCommand = (command: string): [string, ...string[]] =>
     modernYarn && !command.startsWith('yarn ') ? ['yarn', 'exec', command] : ['sh', '-c', command];
 
+  /** Each checkout lies somewhere else, and paths from its root are shorter to read and the same in all of them. */
+  const relocated = (result: CommandResult): CommandResult => ({
+    ...result,
+    output: result.output.replaceAll(`file://${site.dir}/`, '').replaceAll(`${site.dir}/`, ''),
+  });
+
   async function runGate(gate: Gate, { grant, timeoutMs }: GateOptions): Promise<Attempt> {
     const limits = { timeoutMs: Math.min(timeoutMs ?? Infinity, site.limits.timeoutMs) };
     const run = (argv: [string, ...string[]], extra?: RunOptions): Promise<CommandResult> =>
-      site.run(argv, optionsFor(gate.dir, grant, { ...extra, limits }));
+      site.run(argv, optionsFor(gate.dir, grant, { ...extra, limits })).then(relocated);
     if (gate.kind === 'boot') {
       const result = await run(['node', bootCheckFile(), gate.command], { readOnly: [bootCheckFile()] });
       return { ...result, ...readBootCheck(result.output) };

@@ -29,12 +29,16 @@ export async function buildShell({
   requiredVariables,
 }: ShellParts): Promise<Shell> {
   const { npm, manager, checkedIn } = tools;
-  const binary = quote(join(node.home, 'bin/node'));
-  const bin = await launchers(cacheDir, node, {
-    [name]: `exec ${commandOf(manager, node).map(quote).join(' ')}`,
-    npm: `exec ${binary} ${quote(npm.entry)}`,
-    npx: `exec ${binary} ${quote(join(npm.root, 'bin/npx-cli.js'))}`,
-    'node-gyp': `own=${quote(nodeGypOf(npm))}\nexec ${binary} "\${npm_config_node_gyp:-$own}"`,
+  // Links, as in any installation: nyc and others hand the `npm` that they find on PATH to Node.
+  const links = {
+    node: join(node.home, 'bin/node'),
+    npm: npm.entry,
+    npx: join(npm.root, 'bin/npx-cli.js'),
+    ...(!checkedIn && { [name]: manager.entry }),
+  };
+  const bin = await launchers(cacheDir, links, {
+    'node-gyp': `own=${quote(nodeGypOf(npm))}\nexec ${quote(links.node)} "\${npm_config_node_gyp:-$own}"`,
+    ...(checkedIn && { [name]: `exec ${commandOf(manager, node).map(quote).join(' ')}` }),
   });
   const blanks = requiredVariables.filter((variable) => !ALWAYS_SET.has(variable)).map((variable) => [variable, '']);
   return {
@@ -78,13 +82,13 @@ function foldersOf({ home }: NodeToolchain): string[] {
 }
 
 /** A folder of only these commands. The toolchain's own `bin` also holds whatever the user installed globally. */
-function launchers(cacheDir: string, node: NodeToolchain, commands: Record<string, string>): Promise<string> {
-  return ensureEntry(join(cacheDir, 'bin', digest(JSON.stringify(commands))), 'node', async (bin) => {
+function launchers(cacheDir: string, links: Record<string, string>, scripts: Record<string, string>): Promise<string> {
+  return ensureEntry(join(cacheDir, 'bin', digest(JSON.stringify([links, scripts]))), 'node', async (bin) => {
     await mkdir(bin);
-    for (const [name, command] of Object.entries(commands)) {
+    for (const [name, command] of Object.entries(scripts)) {
       await writeFile(join(bin, name), `#!/bin/sh\n${command} "$@"\n`, { mode: 0o755 });
     }
-    await symlink(join(node.home, 'bin/node'), join(bin, 'node'));
+    for (const [name, target] of Object.entries(links)) await symlink(target, join(bin, name));
   });
 }
 

@@ -1,0 +1,56 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { CONCURRENCY, throughDrover, throughLoop } from './contenders.ts';
+import { type Fleet, publishedFleet, trivialFleet } from './fleets.ts';
+
+const MAX_RATIO = 1.15;
+const MAX_MB = 300;
+const TRIVIAL_ROWS = 20;
+const MEMORY_ROWS = 500;
+
+/** Each warms its caches once. Then they run in the order ABBA, so that a machine which drifts favours neither. */
+async function race(fleet: Fleet): Promise<{ drover: number; loop: number }> {
+  const plans = `${fleet.dir}-plans`;
+  await (await throughDrover(fleet)).writePlans(plans);
+  await throughLoop(fleet, plans);
+  const first = await throughLoop(fleet, plans);
+  const drover = (await throughDrover(fleet)).seconds + (await throughDrover(fleet)).seconds;
+  return { drover: drover / 2, loop: (first + (await throughLoop(fleet, plans))) / 2 };
+}
+
+function judge(figure: string, met: boolean, limit: string): string {
+  if (!met) process.exitCode = 1;
+  return `${figure}, ${met ? 'within' : 'OVER'} the limit of ${limit}`;
+}
+
+const PARTS: Record<string, (dir: string) => Promise<string>> = {
+  async real(dir) {
+    const { drover, loop } = await race(await publishedFleet(dir));
+    const figure = `Drover ${drover.toFixed(1)} s, loop ${loop.toFixed(1)} s, ratio ${(drover / loop).toFixed(2)}`;
+    return judge(figure, drover / loop <= MAX_RATIO, String(MAX_RATIO));
+  },
+  async trivial(dir) {
+    const { drover, loop } = await race(await trivialFleet(dir, TRIVIAL_ROWS));
+    const perRow = (seconds: number): string => `${Math.round((seconds * 1000) / TRIVIAL_ROWS)} ms a row`;
+    return `Drover ${perRow(drover)}, loop ${perRow(loop)}, ratio ${(drover / loop).toFixed(2)}`;
+  },
+  async memory(dir) {
+    const { peakMb } = await throughDrover(await trivialFleet(dir, MEMORY_ROWS));
+    return judge(`${Math.round(peakMb)} MB at the peak with ${MEMORY_ROWS} rows`, peakMb < MAX_MB, `${MAX_MB} MB`);
+  },
+};
+
+const chosen = process.argv.slice(2);
+const unknown = chosen.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown) throw new Error(`There is no part "${unknown}". The parts are: ${Object.keys(PARTS).join(', ')}.`);
+
+const root = await mkdtemp(join(tmpdir(), 'drover-bench-'));
+try {
+  console.log(`Concurrency ${CONCURRENCY}`);
+  for (const [name, measure] of Object.entries(PARTS)) {
+    if (chosen.length === 0 || chosen.includes(name)) console.log(`${name}: ${await measure(join(root, name))}`);
+  }
+} finally {
+  await rm(root, { recursive: true, force: true });
+}

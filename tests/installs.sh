@@ -1,0 +1,21 @@
+#!/bin/sh
+# Installs the last commit outside the checkout, from a git URL and from `npm pack`, and runs the demo with each.
+set -eu
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export DROVER_CACHE="$checkout/node_modules/.cache/drover-tests"
+
+demo_from() {
+  mkdir "$scratch/$1"
+  cd "$scratch/$1"
+  echo '{}' >package.json
+  npm install --no-audit --no-fund --loglevel=error "$2"
+  node_modules/.bin/drover demo >summary
+  grep 'demo: 5 rows: 2 merged, 1 review, 1 stuck, 1 skipped' summary || { cat summary; exit 1; }
+  node --input-type=module -e "import { defineMigration } from 'drover'; import { nodeUpgrade } from 'drover/recipes'"
+}
+
+(cd "$checkout" && npm pack --silent --pack-destination "$scratch")
+demo_from packed "$scratch"/drover-*.tgz
+demo_from cloned "git+file://$checkout"
