@@ -25,8 +25,8 @@ export function checksStage(services: Services): Stage {
         };
       });
       if (checks.state === 'red') return done({ status: 'baselined', checks });
-      // Flakiness that only now came to light calls for a new score.
-      return checks.flaky ? done({ status: 'green', checks, risk: null }) : done({ status: 'green', checks });
+      // The second run may have shown flakiness, so the row is scored again.
+      return done({ status: 'green', checks, risk: null });
     },
   });
 }

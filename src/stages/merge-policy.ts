@@ -14,7 +14,14 @@ export function isGreenTwice({ base, head, change, evidence, checks }: Row): boo
 
 /** What a person must approve before the row merges, or nothing when policy allows it. */
 export function questionBeforeMerge(row: Row, { autoMerge, maxRisk }: Services['policy']): Question | undefined {
-  const { risk, eyesight, evidence, change } = cellsOf(row, 'risk', 'eyesight', 'evidence', 'change');
+  const { risk, baseline, eyesight, evidence, change } = cellsOf(
+    row,
+    'risk',
+    'baseline',
+    'eyesight',
+    'evidence',
+    'change',
+  );
   // Whatever the flags of a later run make the cause, one approval covers this commit at this risk.
   const ask = (code: string, ...lines: string[]): Question => ({
     ...{ code, message: lines.join('\n'), about: ['merge', risk], recheck: true },
@@ -22,8 +29,10 @@ export function questionBeforeMerge(row: Row, { autoMerge, maxRisk }: Services['
   });
   const sight = weakerEyesight(eyesight, evidence.eyesight);
   if (sight.basis === 'none') return ask('no-eyesight', sight.summary);
-  const open = [...change.findings, ...evidence.findings].filter(({ needsPerson }) => needsPerson);
-  if (open.length > 0) return ask('needs-person', ...open.map(describeFinding));
+  const open = [baseline, change, evidence].flatMap(({ findings }) =>
+    findings.filter(({ needsPerson }) => needsPerson),
+  );
+  if (open.length > 0) return ask('needs-person', ...new Set(open.map(describeFinding)));
   if (risk > maxRisk) {
     const causes = (row.riskReasons ?? []).filter(({ level }) => level > maxRisk).map(({ message }) => message);
     return ask('risk-too-high', `Risk ${risk} is above the limit of ${maxRisk}.`, ...causes);

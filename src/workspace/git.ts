@@ -1,3 +1,4 @@
+import { statfs } from 'node:fs/promises';
 import { execa } from 'execa';
 import { DroverError } from '../model/errors.ts';
 
@@ -28,6 +29,7 @@ export const QUIET_GIT = [
 ].flatMap((setting) => ['-c', setting]);
 
 const TIMEOUT_MS = 30 * 60_000;
+const FULL_BELOW_BYTES = 1024 * 1024;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
 /** Set by a hook or a script that started Drover, these would point git at the wrong repository. */
@@ -62,7 +64,14 @@ export async function git(args: readonly string[], { cwd, env, input, signal }: 
     throw new DroverError('git-missing', 'git is not installed.', 'Install git 2.38 or newer.');
   }
   const cause = result.stderr?.trim() || result.originalMessage || `ended with ${result.signal ?? result.exitCode}`;
-  throw new GitError(`git ${args[0]}: ${cause}`, result.exitCode, result.stdout);
+  const full = (await isFull(env?.GIT_DIR ?? cwd)) ? ' (no space left on device)' : '';
+  throw new GitError(`git ${args[0]}: ${cause}${full}`, result.exitCode, result.stdout);
+}
+
+/** Git often says only that it could not write a file. */
+async function isFull(path: string | undefined): Promise<boolean> {
+  const disk = path ? await statfs(path).catch(() => undefined) : undefined;
+  return disk !== undefined && disk.blocks > 0 && disk.bavail * disk.bsize < FULL_BELOW_BYTES;
 }
 
 /** For the commands that answer a question by their exit status. */
