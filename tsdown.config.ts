@@ -1,17 +1,31 @@
+import { cpSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { defineConfig } from 'tsdown';
 import probe from './tsdown.probe.config.ts';
+
+const PUBLIC = { index: 'src/index.ts', toolkit: 'src/toolkit.ts', recipes: 'src/recipes/index.ts' };
+
+const skillFiles = (name: string): string[] =>
+  readdirSync('src/skills', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith(`/${name}`));
 
 export default defineConfig([
   {
     entry: {
-      index: 'src/index.ts',
-      toolkit: 'src/toolkit.ts',
-      recipes: 'src/recipes/index.ts',
+      ...PUBLIC,
       cli: 'src/cli/main.ts',
+      // Drover's own skills are folders like anybody's, with their rules compiled.
+      ...Object.fromEntries(
+        skillFiles('rule.ts').map((file) => [`skills/${dirname(file)}/rule`, `src/skills/${file}`]),
+      ),
     },
     fixedExtension: false,
-    dts: true,
-    clean: ['dist/*.js', 'dist/*.d.ts'],
+    dts: { entry: Object.values(PUBLIC) },
+    clean: ['dist/*.js', 'dist/*.d.ts', 'dist/skills'],
+    hooks: {
+      'build:done': () => {
+        for (const file of skillFiles('SKILL.md')) cpSync(join('src/skills', file), join('dist/skills', file));
+      },
+    },
   },
   probe,
   { ...probe, entry: { boot: 'src/ecosystems/node/boot/main.ts' } },

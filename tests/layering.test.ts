@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { test } from './support/story.ts';
 
 const LAYERS = [
-  ...[['cli'], ['recipes'], ['fleet'], ['stages'], ['repair'], ['migration'], ['verify']],
+  ...[['cli'], ['recipes', 'skills'], ['fleet'], ['stages'], ['repair'], ['migration'], ['verify']],
   ...[['ecosystems', 'forges'], ['workspace'], ['board', 'sandbox'], ['model']],
 ];
 
@@ -17,7 +17,7 @@ test('the linter lets a folder import only from the layers below it', async ({ u
       .map((to) => ({
         file: `src/${from.name}/deep/${to.name}.ts`,
         text: `export { it } from '../../${to.name}/it.ts';\n`,
-        allowed: to.depth > from.depth && from.name !== 'recipes',
+        allowed: to.depth > from.depth && !['recipes', 'skills'].includes(from.name),
       })),
   );
   imports.push(

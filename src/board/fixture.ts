@@ -85,5 +85,5 @@ export function stagePicking(picks: Picks): Stage {
 }
 
 export function changeAt(head: string, base = 'base-1'): Change {
-  return { base, head, replaces: null, files: [], findings: [], bundle: 'bundle', diff: 'diff' };
+  return { base, head, replaces: null, files: [], findings: [], repairs: [], bundle: 'bundle', diff: 'diff' };
 }

@@ -6,7 +6,7 @@ export type Command = (typeof COMMANDS)[number];
 
 /** What merging rests on is measured, never asserted. */
 export const OWN_CELLS = [
-  ...['base', 'baseline', 'eyesight', 'change', 'evidence', 'checks', 'head', 'branch', 'pr'],
+  ...['base', 'baseline', 'eyesight', 'change', 'evidence', 'handOver', 'checks', 'head', 'branch', 'pr'],
   ...['riskReasons', 'approved', 'merging', 'reason', 'costUsd'],
 ];
 const CELL_NAME = /^[A-Za-z][\w-]{0,63}$/;

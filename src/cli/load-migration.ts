@@ -4,16 +4,19 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { MigrationRecord } from '../board/board.ts';
 import * as api from '../index.ts';
-import { DroverError, messageOf } from '../model/errors.ts';
-import * as recipes from '../recipes/index.ts';
-import * as toolkit from '../toolkit.ts';
+import { codeOf, DroverError, messageOf } from '../model/errors.ts';
+import { skillsIn } from '../repair/library.ts';
+import type { Skill } from '../repair/read-skill.ts';
 import { findRecipe, RECIPE_NAMES, type RecipeOptions } from './recipes.ts';
+import { userModules } from './user-modules.ts';
 
 export interface LoadedMigration {
   migration: api.Migration;
   record: MigrationRecord;
   /** Where the migration's own relative targets start. */
   dir: string;
+  /** The migration's own, beside Drover's. */
+  skills: Skill[];
 }
 
 const hashOf = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
@@ -23,7 +26,12 @@ export async function loadMigration(name: string, { to, from }: RecipeOptions): 
   if (recipe) {
     const migration = await recipe.migration({ to, from });
     const source = { recipe: name, options: { to, from } };
-    return { migration, dir: process.cwd(), record: { name: migration.name, source, hash: hashOf(source) } };
+    return {
+      migration,
+      skills: [],
+      dir: process.cwd(),
+      record: { name: migration.name, source, hash: hashOf(source) },
+    };
   }
   const file = resolve(name);
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
@@ -38,19 +46,25 @@ async function loadFile(file: string): Promise<LoadedMigration> {
   if (!isUtf8(bytes) || bytes.includes(0)) {
     throw new DroverError('bad-migration', `${file} is not UTF-8 text.`, 'Save it as UTF-8.');
   }
-  const { createJiti } = await import('jiti');
-  // The file gets this very Drover, wherever it lies and whatever is installed beside it.
-  const virtualModules = { drover: api, 'drover/toolkit': toolkit, 'drover/recipes': recipes };
-  const jiti = createJiti(file, { virtualModules, fsCache: false, interopDefault: false });
+  const jiti = await userModules(file);
   const earlier = new Set(Object.keys(jiti.cache));
   try {
     const { default: exported } = await jiti.import<{ default?: api.Migration }>(file);
     if (!exported) throw new Error('It has no default export. Write: export default defineMigration({ … })');
     const migration = api.defineMigration(exported);
     const imported = Object.keys(jiti.cache).filter((path) => !earlier.has(path) && !path.includes('/node_modules/'));
-    const hash = hashOf([...new Set([file, ...imported])].map((path) => readFileSync(path, 'utf8')));
-    return { migration, dir: dirname(file), record: { name: migration.name, source: { file }, hash } };
+    const dir = dirname(file);
+    const skills = [migration.repair?.skills ?? []].flat().flatMap((folder) => skillsIn(resolve(dir, folder)));
+    // An edited skill may mend what the old one could not, so it counts as a changed definition.
+    const files = new Set([
+      file,
+      ...imported,
+      ...skills.flatMap((skill) => [skill.file, skill.ruleFile ?? skill.file]),
+    ]);
+    const hash = hashOf([...files].map((path) => readFileSync(path, 'utf8')));
+    return { migration, skills, dir, record: { name: migration.name, source: { file }, hash } };
   } catch (error) {
+    if (codeOf(error) === 'bad-skill') throw error;
     throw new DroverError('bad-migration', `${file} cannot be loaded. ${messageOf(error)}`);
   }
 }

@@ -17,6 +17,7 @@ import { chooseSandbox, type SandboxChoice } from './choose-sandbox.ts';
 import { enrol } from './enrol.ts';
 import type { LoadedMigration } from './load-migration.ts';
 import { cacheDir, withBoard } from './settings.ts';
+import { skillLibrary } from './skills.ts';
 import type { ResolvedTargets } from './targets.ts';
 import { openProgress, type Progress } from './views/progress.ts';
 import { summary } from './views/summary.ts';
@@ -90,7 +91,8 @@ async function moveRows(board: Board, run: Run, progress: Progress, signal: Abor
       autoMerge: flags.autoMerge ?? migration.merge?.auto ?? false,
       maxRisk: flags.maxRisk ?? migration.merge?.maxRisk ?? DEFAULT_MAX_RISK,
     };
-    const stages = pipeline({ migration, policy, workspace, ecosystem, forge: localForge() });
+    const skills = skillLibrary(run.skills, progress.note);
+    const stages = pipeline({ migration, policy, workspace, ecosystem, skills, forge: localForge() });
     await board.register(record);
     const scope = await enrol(board, migration.name, targets);
     progress.track((await board.list(scope)).map(({ row }) => row));

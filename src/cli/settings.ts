@@ -1,11 +1,13 @@
 import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import type { Board } from '../board/board.ts';
 import { openBoard } from '../board/open-board.ts';
 import { DroverError } from '../model/errors.ts';
 
-export const VERSION: string = createRequire(import.meta.url)('drover/package.json').version;
+const require = createRequire(import.meta.url);
+export const VERSION: string = require('drover/package.json').version;
+export const PACKAGE_DIR = dirname(require.resolve('drover/package.json'));
 
 export const homeDir = (): string => resolve(process.env.DROVER_HOME || '.drover');
 

@@ -4,6 +4,7 @@ import type { Finding } from '../model/finding.ts';
 import type { SourceFile, TestReport } from '../model/tests.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import type { Site } from '../workspace/site.ts';
+import type { Dependencies } from './dependencies.ts';
 
 export interface Gate {
   /** The same on both sides of a change. */
@@ -53,6 +54,7 @@ export interface Project {
   run(command: string, grant?: Grant): Promise<CommandResult>;
   ownSource(): Promise<SourceFile[]>;
   refreshLockfile(): Promise<Finding[]>;
+  dependencies: Dependencies;
 }
 
 /** With no range, the repository's pins decide. */

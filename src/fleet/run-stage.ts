@@ -132,6 +132,7 @@ export function stuckConclusion(claim: Claim, problem: Problem, resumeAt?: Statu
   const reason = {
     code: problem.code,
     message: problem.message,
+    signature: problem.signature,
     next: forRow(next.includes('drover ') ? next : `${next.replace(/\.$/, '')}, then: drover retry {row}`, claim),
     resumeAt: resumeAt ?? earlier?.resumeAt ?? status,
   };

@@ -22,6 +22,12 @@ export interface Migration {
   steps: readonly Step[];
   /** A command, `false` to leave the gate out, or what the gate may reach. Gates not named are found. */
   gates?: Partial<Record<GateKind, string | false | (Grant & { command?: string })>>;
+  repair?: {
+    /** Folders of skills, from the migration's own. They come before Drover's, and replace those of the same name. */
+    skills?: string | readonly string[];
+    /** How many fixes may be tried against the gates of one row. 0 turns rules off. */
+    maxTrials?: number;
+  };
   merge?: { auto?: boolean; maxRisk?: Risk };
   stages?: readonly Stage[];
 }
@@ -72,6 +78,9 @@ const schema = z.strictObject({
       z.enum(GATE_KINDS),
       z.union([text, z.literal(false), z.strictObject({ command: text.optional(), ...grant })]),
     )
+    .optional(),
+  repair: z
+    .strictObject({ skills: z.union([text, z.array(text)]).optional(), maxTrials: z.int().min(0).max(50).optional() })
     .optional(),
   merge: z.strictObject({ auto: z.boolean().optional(), maxRisk: z.int().min(1).max(5).optional() }).optional(),
   stages: z.array(stageSchema).optional(),

@@ -22,8 +22,19 @@ export interface StepsRun {
   lock?: Uint8Array;
 }
 
-/** Runs the steps in order, and stages what each changes. The first that fails, strays or is not valid stops the rest. */
-export async function runSteps({ migration, row, checkout, project, node, lock }: StepsRun): Promise<Finding[]> {
+export interface StepsResult {
+  tree: string;
+  findings: Finding[];
+}
+
+export interface StepRunner {
+  repo(): Repo;
+  install(): Promise<void>;
+  /** Runs steps in order, and stages what each changes. The first that fails, strays or is not valid stops the rest. */
+  run(steps: readonly Step[]): Promise<StepsResult>;
+}
+
+export function stepRunner({ migration, row, checkout, project, node, lock }: StepsRun): StepRunner {
   const findings: Finding[] = [];
   /** New files that installing made. They stay on disk, as later commands may need them, and out of the commit. */
   const litter = new Set<string>();
@@ -49,7 +60,7 @@ export async function runSteps({ migration, row, checkout, project, node, lock }
     report: (finding) => void findings.push(finding),
   });
 
-  for (const step of migration.steps) {
+  async function runStep(step: Step): Promise<void> {
     await blaming('step-failed', `The step "${step.name}" failed`, async () => step.run(repo()));
     const changed = await changes();
     refuseStrays(step, changed);
@@ -62,7 +73,15 @@ export async function runSteps({ migration, row, checkout, project, node, lock }
       await checkout.discard(await changes());
     }
   }
-  return findings;
+
+  return {
+    repo,
+    install: ensureInstalled,
+    async run(steps) {
+      for (const step of steps) await runStep(step);
+      return { findings, tree: await checkout.stagedTree() };
+    },
+  };
 }
 
 function refuseStrays({ name, touches }: Step, changed: readonly string[]): void {

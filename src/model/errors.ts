@@ -3,6 +3,8 @@ export interface Problem {
   code: string;
   message: string;
   next?: string;
+  /** The same for failures that are alike, so that they can be listed as one. */
+  signature?: string;
 }
 
 /**

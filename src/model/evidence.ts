@@ -1,5 +1,6 @@
 import type { Limit } from './command.ts';
 import type { Finding } from './finding.ts';
+import type { Repair } from './repair.ts';
 
 export const GATE_KINDS = ['install', 'build', 'typecheck', 'lint', 'test', 'boot'] as const;
 export type GateKind = (typeof GATE_KINDS)[number];
@@ -90,6 +91,8 @@ export interface Change {
   replaces: string | null;
   files: ChangedFile[];
   findings: Finding[];
+  /** Every fix that was tried. Those that were kept are part of the change. */
+  repairs: Repair[];
   bundle: AttachmentId;
   diff: AttachmentId;
 }

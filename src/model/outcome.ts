@@ -42,8 +42,7 @@ export function toQuestion(question: string | Question): Question {
   return typeof question === 'string' ? { code: 'question', message: question } : question;
 }
 
-interface StuckOptions<Cells> {
-  next?: string;
+interface StuckOptions<Cells> extends Pick<Problem, 'next' | 'signature'> {
   /** Where `retry` puts the row. Its present status by default. */
   resumeAt?: Status;
   cells?: Cells;
@@ -53,7 +52,7 @@ interface StuckOptions<Cells> {
 export function stuck<const Cells extends Patch = Record<never, never>>(
   code: string,
   message: string,
-  { next, resumeAt, cells }: StuckOptions<Cells> = {},
+  { next, signature, resumeAt, cells }: StuckOptions<Cells> = {},
 ): Outcome<NamesOf<NoInfer<Cells>>> {
-  return { type: 'stuck', problem: { code, message, next }, resumeAt, cells: cells ?? {} };
+  return { type: 'stuck', problem: { code, message, next, signature }, resumeAt, cells: cells ?? {} };
 }

@@ -1,6 +1,7 @@
 import type { Problem } from './errors.ts';
 import type { Baseline, Change, Checks, Evidence, Eyesight } from './evidence.ts';
 import type { Risk } from './finding.ts';
+import type { HandOver } from './repair.ts';
 
 export const STATUSES = [
   ...['blocked', 'queued', 'baselined', 'verified', 'open', 'green', 'merged', 'reverted'],
@@ -30,6 +31,7 @@ export interface Cells {
   eyesight: Eyesight;
   change: Change;
   evidence: Evidence;
+  handOver: HandOver;
   branch: string;
   /** Where people find the pull request, and the last commit that Drover put there. */
   pr: { address: string; published: string };
@@ -78,7 +80,15 @@ export interface NewRow {
 export const IDENTITY_FIELDS: readonly string[] = ['id', 'migration', 'target', 'key', 'kind'];
 
 /** These hold for one head and base, and lapse with them. */
-export const VERDICT_CELLS: readonly string[] = ['evidence', 'checks', 'risk', 'riskReasons', 'approved', 'merging'];
+export const VERDICT_CELLS: readonly string[] = [
+  'evidence',
+  'handOver',
+  'checks',
+  'risk',
+  'riskReasons',
+  'approved',
+  'merging',
+];
 
 export function branchOf({ migration, key }: RowIdentity): string {
   return key ? `drover/${migration}--${key}` : `drover/${migration}`;

@@ -1,38 +1,58 @@
+import type { Evidence } from '../model/evidence.ts';
 import type { Finding } from '../model/finding.ts';
-import { done, review, stuck } from '../model/outcome.ts';
-import { cellsOf } from '../model/row.ts';
+import { done, type Outcome, review, stuck } from '../model/outcome.ts';
+import type { Repair } from '../model/repair.ts';
+import { cellsOf, type Patch, type Row } from '../model/row.ts';
 import { defineStage, type Stage } from '../model/stage.ts';
+import { errorLineOf, handOver } from '../repair/hand-over.ts';
+import { repair } from '../repair/repair-loop.ts';
+import type { Trial } from '../repair/trial.ts';
 import { describeFinding, describeRegressions } from '../verify/describe.ts';
-import { makeChange } from './make-change.ts';
-import { type Services, verifierFor } from './services.ts';
+import { draftChange, storeChange } from './make-change.ts';
+import type { Services } from './services.ts';
+import { judge, nodesOf, trialOf, workbenchFor } from './workbench.ts';
 
-const REPAIR = 'See the evidence with: drover show {row}. Mend the default branch, then: drover retry {row}';
+const DEFAULT_MAX_TRIALS = 8;
+const NEXT = 'Read the report: drover show {row}. Mend it in: drover open {row}. Then: drover retry {row}';
 
 export function migrateStage(services: Services): Stage {
+  const maxTrials = services.migration.repair?.maxTrials ?? DEFAULT_MAX_TRIALS;
+
+  function handedOver(row: Row, code: string, trial: Trial, tried: Repair[], cells: Patch = {}): Outcome<'handOver'> {
+    const skills = services.skills.forChange(nodesOf(row, trial.evidence));
+    const report = handOver(row.id, trial, skills, tried);
+    const once = code === 'checks-failed' ? 'The change passed once, and then failed on a fresh checkout. ' : '';
+    const message = [once + describeRegressions(trial.evidence), errorLineOf(trial, skills) ?? []].flat().join('\n');
+    const options = { next: NEXT, resumeAt: 'queued', signature: report.signature } as const;
+    return stuck(code, message, { ...options, cells: { ...(cells as object), handOver: report } });
+  }
+
   return defineStage({
     name: 'migrate',
     picks: { status: 'baselined' },
-    writes: ['status', 'change', 'evidence'],
+    writes: ['status', 'change', 'evidence', 'handOver'],
     async run(row, context) {
-      // Nothing here can repair a red check, and trying the same change again would only wait for luck.
+      // What fails on one of two runs would let any fix seem to help, so no rule is tried.
       if (row.checks?.state === 'red') {
-        const message = `The change passed once, and then failed on a fresh checkout. ${row.checks.summary}`;
-        return stuck('checks-failed', message, { next: REPAIR, resumeAt: 'queued' });
+        const { evidence, change } = cellsOf(row, 'evidence', 'change');
+        const red: Evidence = { ...evidence, gates: row.checks.gates, regressed: true };
+        return handedOver(row, 'checks-failed', await trialOf(services, row, context, red), change.repairs);
       }
-      const { change, findings } = await makeChange(services, row, context);
-      if (!change) return withoutChange(findings);
+      const { draft, findings } = await draftChange(services, row, context);
+      if (!draft) return withoutChange(findings);
 
-      const { baseline } = cellsOf(row, 'baseline');
-      const wanted = { range: services.migration.node?.to };
-      const evidence = await verifierFor(services, row, context).compare(baseline, change.head, wanted);
+      const first = await judge(services, row, context, draft);
+      const { state, tried } = await repair(workbenchFor(services, row, context, first), first, maxTrials);
+      const change = await storeChange(services, row, context, state.draft, tried);
+      const sighted = state.sightings.flatMap((sighting) => sighting.findings);
+      const evidence = { ...state.evidence, findings: [...state.evidence.findings, ...sighted] };
       if (!evidence.regressed) return done({ status: 'verified', change, evidence });
-      const cells = { change, evidence };
-      return stuck('regression', describeRegressions(evidence), { next: REPAIR, resumeAt: 'queued', cells });
+      return handedOver(row, 'regression', state, tried, { change, evidence });
     },
   });
 }
 
-function withoutChange(findings: readonly Finding[]) {
+function withoutChange(findings: readonly Finding[]): Outcome<'status' | 'reason'> {
   const message = ['The steps changed nothing.', ...findings.map(describeFinding)].join('\n');
   const skipped = { status: 'skipped', reason: { code: 'no-change', message } } as const;
   if (!findings.some(({ needsPerson }) => needsPerson)) return done(skipped);

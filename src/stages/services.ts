@@ -4,6 +4,7 @@ import { gateSettingsOf, type Migration } from '../migration/definition.ts';
 import type { Risk } from '../model/finding.ts';
 import { branchOf, cellsOf, type Row } from '../model/row.ts';
 import type { StageContext } from '../model/stage.ts';
+import type { SkillLibrary } from '../repair/library.ts';
 import { Verifier } from '../verify/verifier.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -14,6 +15,7 @@ export interface Services {
   forge: Forge;
   workspace: Workspace;
   ecosystem: Ecosystem;
+  skills: SkillLibrary;
 }
 
 type Context = Pick<StageContext, 'board' | 'signal'>;

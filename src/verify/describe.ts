@@ -8,16 +8,9 @@ export function describeFinding({ file, line, message }: Finding): string {
   return file ? `${file}${line ? `:${line}` : ''}: ${message}` : message;
 }
 
-/** What regressed, and the one line that best shows why. */
 export function describeRegressions({ gates, toolchain }: Evidence): string {
   const regressions = gates.filter(isRegression);
   const named = regressions.slice(0, NAMED_GATES).map(({ name, cause }) => `the ${name} gate ${cause}`);
   const more = regressions.length > NAMED_GATES ? `, and ${regressions.length - NAMED_GATES} more gates regress` : '';
-  const lines = regressions.flatMap(({ tests, failingLines }) => [
-    ...tests.filter((test) => test.class === 'regressed').flatMap(({ message = '' }) => message.split('\n')),
-    ...failingLines,
-  ]);
-  const telling = lines.find((line) => /error\b.*:|:.*\berror\b/i.test(line)) ?? lines.find((line) => line.trim());
-  const summary = `After the change, on Node ${toolchain.node}, ${named.join('; ')}${more}.`;
-  return telling ? `${summary}\n${telling.trim()}` : summary;
+  return `After the change, on Node ${toolchain.node}, ${named.join('; ')}${more}.`;
 }

@@ -6,6 +6,8 @@ export interface GitOptions {
   cwd?: string;
   env?: Readonly<Record<string, string>>;
   input?: string;
+  /** Keeps the output's final newline. */
+  exact?: boolean;
   signal?: AbortSignal;
 }
 
@@ -39,7 +41,8 @@ const REPOSITORY_VARIABLES = [
 ];
 
 /** Runs git with the user's configuration, which holds their credentials, and gives its standard output. */
-export async function git(args: readonly string[], { cwd, env, input, signal }: GitOptions = {}): Promise<string> {
+export async function git(args: readonly string[], options: GitOptions = {}): Promise<string> {
+  const { cwd, env, input, exact, signal } = options;
   const result = await execa('git', [...QUIET_GIT, ...args], {
     cwd,
     env: {
@@ -56,6 +59,7 @@ export async function git(args: readonly string[], { cwd, env, input, signal }: 
     cancelSignal: signal,
     timeout: TIMEOUT_MS,
     maxBuffer: MAX_OUTPUT_BYTES,
+    stripFinalNewline: !exact,
     reject: false,
   });
   signal?.throwIfAborted();

@@ -126,6 +126,16 @@ export class Mirror {
     }));
   }
 
+  async treesOf(...commits: string[]): Promise<string[]> {
+    return (await this.git(['rev-parse', ...commits.map((commit) => `${commit}^{tree}`)])).split('\n');
+  }
+
+  /** A file's whole text in a commit, if it is there. */
+  async read(commit: string, path: string): Promise<string | undefined> {
+    const [, type, object] = (await this.git(['ls-tree', commit, '--', `:(literal)${path}`])).split(/\s/);
+    return type === 'blob' && object ? this.git(['cat-file', 'blob', object], { exact: true }) : undefined;
+  }
+
   async committedAt(commit: string): Promise<Date> {
     return new Date(await this.git(['log', '-1', '--format=%cI', commit]));
   }

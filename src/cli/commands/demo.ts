@@ -20,6 +20,7 @@ export async function demo(flags: Pick<RunFlags, 'sandbox'>): Promise<void> {
     migration: { ...nodeUpgrade({ to: 24 }), name: 'demo' },
     record: { name: 'demo', source: { demo: true }, hash: 'demo' },
     flags: { ...flags, autoMerge: true },
+    skills: [],
     dir,
   });
   // The regression is there on purpose. Any other stuck row is a real problem with this machine.
