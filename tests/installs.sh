@@ -12,7 +12,7 @@ demo_from() {
   echo '{}' >package.json
   npm install --no-audit --no-fund --loglevel=error "$2"
   node_modules/.bin/drover demo >summary
-  grep 'demo: 5 rows: 2 merged, 1 review, 1 stuck, 1 skipped' summary || { cat summary; exit 1; }
+  grep 'demo: 7 rows: 3 merged, 2 review, 1 stuck, 1 skipped' summary || { cat summary; exit 1; }
   node --input-type=module -e "import { defineMigration } from 'drover'; import { nodeUpgrade } from 'drover/recipes'"
 }
 

@@ -45,6 +45,34 @@ assert.equal(route('/').status, 200);
 assert.equal(route('/missing').status, 404);
 `,
   },
+  ledger: {
+    '.node-version': '20\n',
+    'package.json': manifest('ledger', { test: 'node --test' }),
+    'day.js': `const { isDate } = require('node:util');
+
+exports.day = (when) => (isDate(when) ? when : new Date(when)).toISOString().slice(0, 10);
+`,
+    'day.test.js': `const assert = require('node:assert');
+const { test } = require('node:test');
+const { day } = require('./day');
+
+test('takes a date or a number', () => assert.equal(day(new Date(0)), day(0)));
+`,
+  },
+  storefront: {
+    '.nvmrc': '20\n',
+    'package.json': manifest('storefront', { test: 'node --test' }),
+    'link.js': `const inBrowser = typeof navigator !== 'undefined';
+
+exports.link = (path) => (inBrowser ? window.location.origin : 'https://shop.example') + path;
+`,
+    'link.test.js': `const assert = require('node:assert');
+const { test } = require('node:test');
+const { link } = require('./link');
+
+test('links to the shop on the server', () => assert.equal(link('/cart'), 'https://shop.example/cart'));
+`,
+  },
   vault: {
     '.nvmrc': '20\n',
     'package.json': manifest('vault', { test: 'node --test' }),

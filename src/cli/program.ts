@@ -79,11 +79,20 @@ export function program(): Command {
 
   drover
     .command('show')
-    .description("a row's reason, gates before and after, risk, diff and events")
+    .description("a row's reason, hand-over report, gates before and after, risk, diff and events")
     .argument('<row>', "its number, or its target's path or name")
     .addOption(new Option('--json', 'as one JSON document').conflicts('log'))
     .option('--log <gate>', "a gate's whole output on each side")
     .action(show);
+
+  drover
+    .command('open')
+    .description("start a shell in a row's checkout, installed, with its Node and package manager")
+    .argument('<row>')
+    .argument('[command...]', 'after --, what to run there instead of a shell')
+    .option('--before', 'the base commit, with the toolchain of the baseline')
+    .addOption(sandboxOption())
+    .action(async (row, command, flags) => (await import('./commands/open.ts')).open(row, command, flags));
 
   drover
     .command('set')

@@ -55,6 +55,8 @@ export default defineMigration({
     // Import \`script\` from 'drover' to add your own:
     // script('drop a flag', 'npm pkg set scripts.start="node ."', { touches: ['package.json'] }),
   ],
+  // A folder of your own repair skills, which come before Drover's:
+  // repair: { skills: './skills' },
   merge: { auto: false, maxRisk: 2 },
 });
 `,

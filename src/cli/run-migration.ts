@@ -1,58 +1,37 @@
 import { availableParallelism, constants } from 'node:os';
 import type { Board } from '../board/board.ts';
-import { isDead, thisProcess } from '../board/holder.ts';
-import { nodeEcosystem } from '../ecosystems/node/index.ts';
 import { runFleet } from '../fleet/run-fleet.ts';
 import { localForge } from '../forges/local/index.ts';
-import { localPath } from '../forges/local/inspect.ts';
 import { DEFAULT_MAX_RISK } from '../migration/definition.ts';
 import { DroverError } from '../model/errors.ts';
 import type { Risk } from '../model/finding.ts';
 import type { Row } from '../model/row.ts';
-import type { Limits } from '../sandbox/sandbox.ts';
 import { pipeline } from '../stages/pipeline.ts';
-import { nodeToolchains } from '../workspace/toolchains/index.ts';
-import { openWorkspace } from '../workspace/workspace.ts';
-import { chooseSandbox, type SandboxChoice } from './choose-sandbox.ts';
 import { enrol } from './enrol.ts';
 import type { LoadedMigration } from './load-migration.ts';
-import { cacheDir, withBoard } from './settings.ts';
+import { type MachineryFlags, withMachinery } from './machinery.ts';
+import { withBoard } from './settings.ts';
 import { skillLibrary } from './skills.ts';
 import type { ResolvedTargets } from './targets.ts';
 import { openProgress, type Progress } from './views/progress.ts';
 import { summary } from './views/summary.ts';
 import { print } from './views/text.ts';
 
-export interface RunFlags {
+export interface RunFlags extends MachineryFlags {
   autoMerge?: boolean;
   dryRun?: boolean;
   watch?: boolean;
   maxRisk?: Risk;
   concurrency?: number;
-  sandbox?: SandboxChoice;
-  /** Seconds. */
-  gateTimeout?: number;
-  /** Megabytes. */
-  gateMemory?: number;
 }
 
 interface Run extends LoadedMigration, ResolvedTargets {
   flags: RunFlags;
 }
 
-const MB = 1024 * 1024;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-function limitsOf({ gateTimeout, gateMemory = 4096 }: RunFlags): Limits {
-  return {
-    timeoutMs: (gateTimeout ?? 15 * 60) * 1000,
-    idleMs: (gateTimeout ?? 60) * 1000,
-    outputBytes: 64 * MB,
-    memoryBytes: gateMemory * MB,
-  };
-}
-
-/** Wires the adapters together, moves the rows, and prints the summary. Gives the rows as the run left them. */
+/** Moves the rows, and prints the summary. Gives the rows as the run left them. */
 export function runMigration(run: Run): Promise<Row[]> {
   const work = async (board: Board): Promise<Row[]> => {
     const progress = openProgress();
@@ -75,18 +54,9 @@ async function moveRows(board: Board, run: Run, progress: Progress, signal: Abor
     throw new DroverError('usage', `${migration.name} has no targets yet.`, 'Name paths, git URLs or an @file.');
   }
   for (const note of notes) progress.note(note);
-  const allLocal = involved.every(({ target }) => localPath(target) === target);
-  const sandbox = await chooseSandbox(flags.sandbox ?? 'auto', allLocal, progress.note);
-  const shared = { cacheDir: cacheDir(), env: process.env };
-  const ecosystem = nodeEcosystem({
-    ...shared,
-    toolchains: nodeToolchains({ ...shared, signal, onDownload: progress.note }),
-  });
-  // A Node that cannot be had is one problem with the set-up, not one for each row.
-  if (migration.node?.to) await ecosystem.resolve(migration.node.to);
-
-  const workspace = await openWorkspace({ ...shared, sandbox, limits: limitsOf(flags), owner: thisProcess(), isDead });
-  try {
+  return withMachinery({ flags, targets: involved, note: progress.note, signal }, async ({ workspace, ecosystem }) => {
+    // A Node that cannot be had is one problem with the set-up, not one for each row.
+    if (migration.node?.to) await ecosystem.resolve(migration.node.to);
     const policy = {
       autoMerge: flags.autoMerge ?? migration.merge?.auto ?? false,
       maxRisk: flags.maxRisk ?? migration.merge?.maxRisk ?? DEFAULT_MAX_RISK,
@@ -99,9 +69,7 @@ async function moveRows(board: Board, run: Run, progress: Progress, signal: Abor
     const { concurrency = Math.min(Math.max(availableParallelism(), 2), 8), dryRun = false, watch = false } = flags;
     await runFleet({ board, scope, stages, concurrency, dryRun, watch, signal, observer: progress });
     return scope;
-  } finally {
-    await workspace.close();
-  }
+  });
 }
 
 /** The first signal stops the run cleanly. A second ends it at once, which loses nothing either. */

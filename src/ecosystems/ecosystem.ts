@@ -48,6 +48,8 @@ export interface Installation {
 /** One checkout with its toolchain and package manager. */
 export interface Project {
   toolchain: Toolchain;
+  /** The folders that hold the toolchain's commands. */
+  path: readonly string[];
   install(options: InstallOptions): Promise<Installation>;
   gates(): Promise<Gate[]>;
   runGate(gate: Gate, options: GateOptions): Promise<Attempt>;

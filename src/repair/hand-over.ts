@@ -3,6 +3,7 @@ import { isRegression } from '../verify/compare.ts';
 import { describeFinding } from '../verify/describe.ts';
 import type { Skill } from './read-skill.ts';
 import { keyError, signatureOf } from './signature.ts';
+import { PAGE_BREAK } from './symptoms.ts';
 import { skillsFor, type Trial } from './trial.ts';
 
 const SHOWN_CAUSES = 2;
@@ -42,7 +43,8 @@ function excerpt({ output, newOutput }: Trial, skill: Skill | undefined): { line
   const recognised = fresh.filter((line) => skill?.output.some((pattern) => pattern.test(line)));
   const error = keyError(recognised)?.text ?? recognised[0]?.trim() ?? keyError(fresh)?.text;
   if (!error) return { lines: [] };
-  const all = output.split('\n').filter((line) => !NOISE.test(line));
+  const page = output.split(PAGE_BREAK).find((text) => text.includes(error)) ?? '';
+  const all = page.split('\n').filter((line) => !NOISE.test(line));
   const at = all.findIndex((line) => line.includes(error));
   const around = at < 0 ? [error] : all.slice(Math.max(0, at - LINES.before), at + LINES.after + 1);
   return { error, lines: around.map((line) => line.slice(0, LINES.length).trimEnd()) };

@@ -10,6 +10,9 @@ export interface Symptoms {
   newOutput: string;
 }
 
+/** A line that stands between one test's message, or one gate's log, and the next. */
+export const PAGE_BREAK = '\n\f\n';
+
 const MAX_LOG_CHARACTERS = 200_000;
 const MAX_LINE_LENGTH = 1000;
 
@@ -20,9 +23,9 @@ export async function symptomsOf(gates: readonly GateComparison[], attachments: 
   for (const { tests, before, after } of gates.filter(isRegression)) {
     // A reporter may print nothing of a failure that the probe saw.
     const messages = tests.flatMap((test) => (test.class === 'regressed' ? (test.message ?? []) : []));
-    parts.push(symptomsIn([...messages, await logOf(after)].join('\n'), await logOf(before)));
+    parts.push(symptomsIn([...messages, await logOf(after)].join(PAGE_BREAK), await logOf(before)));
   }
-  const joined = (field: keyof Symptoms): string => parts.map((part) => part[field]).join('\n');
+  const joined = (field: keyof Symptoms): string => parts.map((part) => part[field]).join(PAGE_BREAK);
   return { output: joined('output'), newOutput: joined('newOutput') };
 }
 

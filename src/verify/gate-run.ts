@@ -8,6 +8,8 @@ export interface Observed extends Omit<Attempt, 'output'> {
   outputLines: number;
   /** How often each kind of error is named, such as `TypeError`, `ERR_REQUIRE_ESM` or `TS2345`. */
   errors: Record<string, number>;
+  /** Node's deprecation warnings, by code. */
+  deprecations: Record<string, string>;
   failingLines: string[];
   log: AttachmentId;
 }
@@ -22,6 +24,7 @@ export interface GateRun extends Pick<Gate, 'name' | 'kind' | 'command' | 'scrip
 /** AggregateError is no kind: newer Nodes call by that name the refused connection that older ones call an Error. */
 const ERROR_KIND =
   /\b(?!AggregateError)(?:[A-Z][A-Za-z]{0,40}Error|ERR_[A-Z0-9_]{1,60}|TS\d{4,5}|MODULE_NOT_FOUND)\b|^Error(?=:)/gm;
+const DEPRECATION = /\[(DEP\d{4})\] DeprecationWarning: (.{1,200})/g;
 const TELLING_LINE = [/\b\w{0,40}Error\b|\berror\b[: ]/, /^\s*not ok\b|\bfail(ed|ing|ure)?\b|not found/i];
 const MANAGER_NOISE = /^(npm (ERR!|error) ?(A complete log|\s+\/|$)|> |\s+at .*\(?(node:|internal\/))/;
 const SHOWN_LINES = 14;
@@ -35,6 +38,7 @@ export function observe({ output, ...attempt }: Attempt, log: AttachmentId): Obs
     ...attempt,
     outputLines: plain.split('\n').length,
     errors: Object.fromEntries(errors),
+    deprecations: Object.fromEntries(Array.from(plain.matchAll(DEPRECATION), ([, code, text]) => [code, text])),
     failingLines: attempt.exitCode === 0 ? [] : failingLinesOf(plain),
     log,
   };

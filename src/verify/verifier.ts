@@ -6,6 +6,7 @@ import type { Checkout } from '../workspace/checkout.ts';
 import { lfsPointers } from '../workspace/lfs.ts';
 import type { CheckoutRequest, Workspace } from '../workspace/workspace.ts';
 import { compareGates, doubtsAbout, isRegression, LIMIT_WORDS } from './compare.ts';
+import { newDeprecations } from './deprecations.ts';
 import { measureEyesight } from './eyesight.ts';
 import { type GateRun, passed, summarize } from './gate-run.ts';
 import { describeFailedInstall, type GatePlan, type GateResults, type GateSettings, runGates } from './run-gates.ts';
@@ -90,7 +91,7 @@ export class Verifier {
     }
     return {
       ...{ base: baseline.commit, head, toolchain, eyesight, gates, regressed: gates.some(isRegression) },
-      findings: [...findings, ...doubtsAbout(before, after)],
+      findings: [...findings, ...doubtsAbout(before, after), ...newDeprecations(before, after)],
     };
   }
 

@@ -3,6 +3,7 @@ import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entriesOf } from './git.ts';
 import type { Mirror } from './mirror.ts';
+import { publicOrigin } from './public-origin.ts';
 
 export interface TreeEntry {
   path: string;
@@ -38,7 +39,7 @@ export class Checkout {
   async write(): Promise<void> {
     await mkdir(this.dir, { recursive: true });
     await this.#git(['read-tree', '--reset', '-u', this.commit]);
-    await this.#list();
+    await this.list();
   }
 
   /** Builds and tests often ask git about the repository. They get a `.git` that Drover never reads again. */
@@ -48,10 +49,11 @@ export class Checkout {
       await mkdir(join(gitDir, folder), { recursive: true });
     }
     const shallow = join(this.mirror.dir, 'shallow');
+    const origin = await publicOrigin(this.mirror.source);
     await Promise.all([
       writeFile(join(gitDir, 'HEAD'), `ref: refs/heads/${branch}\n`),
       writeFile(join(gitDir, 'refs/heads', branch), `${this.commit}\n`),
-      writeFile(join(gitDir, 'config'), `[remote "origin"]\nurl = ${JSON.stringify(this.mirror.source)}\n`),
+      writeFile(join(gitDir, 'config'), `[remote "origin"]\nurl = ${JSON.stringify(origin)}\n`),
       writeFile(join(gitDir, 'objects/info/alternates'), `${join(this.mirror.dir, 'objects')}\n`),
       copyFile(this.#index, join(gitDir, 'index')),
       existsSync(shallow) && copyFile(shallow, join(gitDir, 'shallow')),
@@ -69,7 +71,7 @@ export class Checkout {
   async stage(paths: readonly string[]): Promise<void> {
     if (paths.length === 0) return;
     await this.#git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], paths.join('\0'));
-    await this.#list();
+    await this.list();
   }
 
   /** Puts these paths back as they are staged. */
@@ -84,7 +86,8 @@ export class Checkout {
     return this.#git(['write-tree']);
   }
 
-  async #list(): Promise<void> {
+  /** Reads `entries` from the index. */
+  async list(): Promise<void> {
     this.entries = entriesOf(await this.#git(['ls-files', '--stage', '-z'])).map((entry) => {
       const [mode = '', object = ''] = entry.split(' ', 2);
       return { path: entry.slice(entry.indexOf('\t') + 1), kind: KIND_OF_MODE[mode] ?? 'file', object };

@@ -35,6 +35,12 @@ export interface Workspace {
     request: CheckoutRequest,
     use: (checkout: Checkout, site: Site) => Promise<Result>,
   ): Promise<Result>;
+  /** A checkout that stays in `folder`. Unless it is reused, it replaces what was there. */
+  lastingCheckout(
+    request: CheckoutRequest,
+    folder: string,
+    options: { reuse: boolean },
+  ): Promise<{ checkout: Checkout; site: Site }>;
   close(): Promise<void>;
 }
 
@@ -58,29 +64,45 @@ export async function openWorkspace({
     return new Mirror({ dir, source, transfers, workDir, signal });
   }
 
+  const checkoutIn = (root: string, { mirror: from, commit }: CheckoutRequest): Checkout =>
+    new Checkout(from, commit, join(root, 'checkout', folderName(from.source)), join(root, 'index'));
+
+  function siteIn(root: string, { dir, mirror: from }: Checkout, signal: AbortSignal): Promise<Site> {
+    const readOnly = [join(from.dir, 'objects')];
+    return openSite({ dir, scratch: join(root, 'scratch'), sandbox, limits, readOnly, signal });
+  }
+
+  async function write(root: string, request: CheckoutRequest): Promise<Checkout> {
+    const checkout = checkoutIn(root, request);
+    await checkout.write();
+    await writeSubmodules(checkout, async (source, commit, dir) => {
+      const child = new Checkout(mirror(source, request.signal), commit, dir, join(root, `index-${randomUUID()}`));
+      await child.mirror.fetch(commit);
+      await child.write();
+      return child;
+    });
+    await checkout.addDisposableGit(request.branch);
+    return checkout;
+  }
+
   return {
     mirror,
-    async withCheckout({ mirror: parent, commit, branch, signal }, use) {
+    async withCheckout(request, use) {
       const root = await mkdtemp(join(workDir, 'row-'));
-      const write = async (from: Mirror, at: string, dir: string): Promise<Checkout> => {
-        const checkout = new Checkout(from, at, dir, join(root, `index-${randomUUID()}`));
-        await checkout.write();
-        return checkout;
-      };
       try {
-        const checkout = await write(parent, commit, join(root, 'checkout', folderName(parent.source)));
-        await writeSubmodules(checkout, async (source, at, dir) => {
-          const child = mirror(source, signal);
-          await child.fetch(at);
-          return write(child, at, dir);
-        });
-        await checkout.addDisposableGit(branch);
-        const readOnly = [join(parent.dir, 'objects')];
-        const scratch = join(root, 'scratch');
-        return await use(checkout, await openSite({ dir: checkout.dir, scratch, sandbox, limits, readOnly, signal }));
+        const checkout = await write(root, request);
+        return await use(checkout, await siteIn(root, checkout, request.signal));
       } finally {
         await remove(root);
       }
+    },
+    async lastingCheckout(request, folder, { reuse }) {
+      if (!reuse) await remove(folder);
+      await mkdir(folder, { recursive: true });
+      const root = await realpath(folder);
+      const checkout = reuse ? checkoutIn(root, request) : await write(root, request);
+      if (reuse) await checkout.list();
+      return { checkout, site: await siteIn(root, checkout, request.signal) };
     },
     close: () => remove(workDir),
   };

@@ -2,14 +2,17 @@ import { stringify } from 'csv-stringify/sync';
 import { DroverError } from '../../model/errors.ts';
 import type { Row } from '../../model/row.ts';
 import { homeDir, withBoard } from '../settings.ts';
+import { causeLines, signatureOfRow } from '../views/causes.ts';
 import { countsLine } from '../views/summary.ts';
-import { columns, indent, oneLine, paintStatus, print } from '../views/text.ts';
+import { columns, oneLine, paintStatus, print } from '../views/text.ts';
 
-export function listed({ id, migration, target, status, reason, risk, branch, costUsd }: Row) {
+export function listed(row: Row) {
+  const { id, migration, target, status, reason, risk, branch, costUsd } = row;
   return {
     ...{ id, migration, target, status },
     reason: reason ? { code: reason.code, message: reason.message } : null,
     ...{ risk: risk ?? null, branch: branch ?? null, costUsd: costUsd ?? 0 },
+    signature: signatureOfRow(row),
   };
 }
 
@@ -26,14 +29,15 @@ const CSV_COLUMNS = [
 ];
 
 export async function status(migration: string | undefined, format: { json?: boolean; csv?: boolean }): Promise<void> {
-  const rows = await withBoard(async (board) => {
+  const stored = await withBoard(async (board) => {
     const known = await board.migrations();
     if (migration !== undefined && !known.includes(migration)) {
       const next = known.length > 0 ? `It has: ${known.join(', ')}.` : undefined;
       throw new DroverError('unknown-migration', `The board has no migration ${migration}.`, next);
     }
-    return (await board.list(migration === undefined ? undefined : { migration })).map(({ row }) => row);
+    return board.list(migration === undefined ? undefined : { migration });
   });
+  const rows = stored.map(({ row }) => row);
   if (format.json) return print(JSON.stringify({ rows: rows.map(listed) }, null, 2));
   if (format.csv) {
     return void process.stdout.write(
@@ -42,21 +46,13 @@ export async function status(migration: string | undefined, format: { json?: boo
   }
   if (rows.length === 0) return print(`The board in ${homeDir()} has no rows. Try: drover demo`);
 
-  const [header = '', ...lines] = columns([
+  const table = columns([
     ['row', 'migration', 'target', 'status', 'risk', 'reason'],
     ...rows.map((row) => [
       ...[String(row.id), row.migration, oneLine(row.key ? `${row.target} (${row.key})` : row.target)],
       ...[paintStatus(row.status), String(row.risk ?? '-'), row.reason?.code ?? ''],
     ]),
   ]);
-  const advice = (row: Row | undefined): string[] =>
-    row?.reason?.next
-      ? [row.reason.message.split('\n', 2).join('\n'), row.reason.next].map((text) => indent(text, 5))
-      : [];
-  print(
-    header,
-    ...lines.flatMap((line, index) => [line, ...advice(rows[index])]),
-    '',
-    countsLine(rows.map((row) => row.status)),
-  );
+  const needPeople = stored.filter(({ row }) => row.status === 'stuck' || row.status === 'review');
+  print(...table, '', ...causeLines(needPeople), countsLine(rows.map((row) => row.status)));
 }

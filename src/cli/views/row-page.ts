@@ -5,6 +5,7 @@ import type { Toolchain } from '../../model/evidence.ts';
 import { IDENTITY_FIELDS, type Row } from '../../model/row.ts';
 import { describeFinding } from '../../verify/describe.ts';
 import { baselineTable, comparisonLines } from './gates.ts';
+import { handOverSections, repairLines } from './hand-over.ts';
 import { columns, indent, oneLine, paint, paintStatus, plain } from './text.ts';
 
 export interface RowPage extends StoredRow {
@@ -24,7 +25,7 @@ const describeToolchain = ({ node, packageManager, why }: Toolchain): string =>
   `Node ${node}, ${packageManager} (${why})`;
 
 export function rowPage({ row, waits, diff, awaited, events }: RowPage): string[] {
-  const { id, target, key, status, reason, baseline, evidence, checks, change, risk, riskReasons } = row;
+  const { id, target, key, status, reason, baseline, evidence, checks, change, risk, riskReasons, handOver } = row;
   const facts = Object.entries({
     migration: row.migration,
     base: row.base && `${row.base.branch} at ${row.base.commit.slice(0, 10)}`,
@@ -45,6 +46,9 @@ export function rowPage({ row, waits, diff, awaited, events }: RowPage): string[
     ...[reason?.message, reason?.next].flatMap((text) => (text ? indent(text, 2) : [])),
     '',
     ...columns(facts.flatMap(([name, value]) => (value ? [[`  ${oneLine(name)}`, oneLine(value)]] : []))),
+    ...(handOver
+      ? handOverSections(handOver).flatMap(([title, lines]) => section(title, lines))
+      : section('Repairs', change && repairLines(change.repairs))),
     ...section('Gates', evidence ? comparisonLines(evidence.gates) : baseline && baselineTable(baseline.gates)),
     ...section(
       'Gates on a fresh checkout',

@@ -10,7 +10,6 @@ import type { Checkout } from '../../workspace/checkout.ts';
 import type { RunOptions, Site } from '../../workspace/site.ts';
 import type { Attempt, Gate, GateOptions, Installation, InstallOptions, Project } from '../ecosystem.ts';
 import { bootCheckFile, readBootCheck } from './boot/index.ts';
-import { nodeDependencies } from './dependencies.ts';
 import { findGates } from './find-gates.ts';
 import { observeTests } from './observe/index.ts';
 import { ownSource } from './observe/own-source.ts';
@@ -100,6 +99,7 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
 
   return {
     toolchain,
+    path: packages.shell.path,
     install,
     runGate,
     run(command, grant) {
@@ -116,7 +116,7 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
     },
     ownSource: () => ownSource({ checkout: site.dir, trackedFiles: checkout.files }),
     refreshLockfile: () => packages.refreshLockfile(),
-    dependencies: nodeDependencies(packages),
+    dependencies: packages.dependencies,
   };
 }
 
