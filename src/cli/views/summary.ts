@@ -15,12 +15,9 @@ export function summary(migration: string, stored: readonly StoredRow[], steered
   const rows = stored.map(({ row }) => row);
   const alone = rows.filter(({ id, status }) => NEEDED_NOBODY.includes(status) && !steered.has(id)).length;
   const share = Math.floor((alone / Math.max(rows.length, 1)) * 100);
-  const mended = rows.filter(
-    ({ change, evidence }) => !evidence?.regressed && change?.repairs.some(({ kept }) => kept),
-  );
   return [
     ...causeLines(stored),
     `${migration}: ${counted(rows.length, 'row')}: ${countsLine(rows.map(({ status }) => status))}`,
-    `${alone} of ${rows.length} (${share}%) needed no person.${mended.length > 0 ? ` Rules mended ${mended.length}.` : ''}`,
+    `${alone} of ${rows.length} (${share}%) needed no person.`,
   ];
 }
