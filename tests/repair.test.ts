@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { BRANCH, like, test, tested, testFile } from './support/story.ts';
 
@@ -61,12 +60,5 @@ describe.concurrent('repair', () => {
     await user.drover('retry', '1');
     await user.upgrade('first');
     expect([(await first.row()).status, await first.read('.nvmrc')]).toEqual(['merged', '24\n']);
-  });
-
-  test("a repository's tools see its own origin, without the credentials", async ({ user }) => {
-    const repo = await user.repo('app', tested({}, { test: 'git remote get-url origin' }));
-    await repo.git('remote', 'add', 'origin', 'https://pat:secret@git.invalid/acme/app.git');
-    await user.upgrade('--dry-run', join(user.dir, 'app'));
-    expect((await user.drover('show', '1', '--log', 'test')).stdout).toContain('\nhttps://git.invalid/acme/app.git\n');
   });
 });

@@ -6,6 +6,17 @@ import { writeFiles } from './support/registry.ts';
 import { BRANCH, like, test, tested, testFile, UPGRADE } from './support/story.ts';
 
 describe.concurrent('targets', () => {
+  test('tools find the repository in a plain folder, with its own origin and no credentials', async ({ user }) => {
+    user.env.DROVER_CACHE = join(user.dir, '.cache/drover');
+    const repo = await user.repo('app', tested({}, { test: 'git remote get-url origin; pwd' }));
+    await repo.git('remote', 'add', 'origin', 'https://pat:secret@git.invalid/acme/app.git');
+    await user.upgrade('--dry-run', 'app');
+    const { stdout } = await user.drover('show', '1', '--log', 'test');
+    const [, origin, folder] = /^(https:.*)\n(.*)\/row-/m.exec(stdout);
+    expect([origin, folder]).toEqual(['https://git.invalid/acme/app.git', expect.not.stringContaining('/.')]);
+    expect(existsSync(folder)).toBe(false);
+  });
+
   test('a bad one costs only its own row', async ({ user }) => {
     await user.write({ 'folder/file': '' });
     await user.repo('empty', {});

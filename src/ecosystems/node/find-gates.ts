@@ -16,6 +16,7 @@ const SCRIPT_NAMES: Record<GateKind, readonly string[]> = {
 const LITERAL = /"[^"`$]*"|'[^']*'/g;
 const IDLE_COMMAND = /^(echo(\s[^"'&|`$>]*)?|exit(\s+\d+)?|true|:)?$/;
 const LAUNCHER = /^(\w+=\S*\s+|cross-env\s+|npx\s+(-\S+\s+)*|(\.\/)?node_modules\/\.bin\/)*/;
+const THROUGH_MANAGER = /^(pnpm|yarn)\s+(exec\s+)?(?!run\b|-)/;
 const ONLINE =
   /^((npm|pnpm|yarn)(@('[^']*'|"[^"]*"|\S+))?( npm)? (audit|outdated)|aud|audit-ci|better-npm-audit|nsp|snyk|codecov|coveralls)(\s|@|$)/;
 const TOOLS_BY_KIND: [GateKind, RegExp][] = [
@@ -64,7 +65,7 @@ function doesNothing({ command }: ScriptPart): boolean {
 
 function partGates(parts: readonly ScriptPart[], whole: Pick<Gate, 'name' | 'kind' | 'dir'>): Gate[] {
   const bare = parts.map(({ command }) => command.replace(LAUNCHER, ''));
-  const tools = bare.map((command) => command.split(/\s/, 1)[0] ?? '');
+  const tools = bare.map((command) => command.replace(THROUGH_MANAGER, '').split(/\s/, 1)[0] ?? '');
   return parts.map(({ command }, index) => {
     const tool = tools[index] ?? '';
     const repeats = tools.slice(0, index).filter((earlier) => earlier === tool).length;

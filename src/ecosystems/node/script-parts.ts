@@ -17,7 +17,7 @@ const RUNS_SCRIPT = /^(?:npm|pnpm|yarn)((?:\s+(?:-s|--silent|run|run-script))*)\
 /** Without `run`, these are the manager's own commands, even where a script has that name. */
 const OWN_COMMAND =
   /^npm\s+(?!(-\S+\s+)*(test|start|stop|restart)(\s|$))|\s(audit|install|outdated|publish|pack)(\s|$)/;
-const RUNS_SEVERAL = /^(?:npm-run-all|run-s)((?:\s+\w[\w:.-]*)+)$/;
+const RUNS_SEVERAL = /^(?:npm-run-all|run-s)(?:\s+(?:--silent|-s))?((?:\s+\w[\w:.-]*)+)$/;
 
 /** The commands that running a script comes to, in order, with its hooks and the scripts that it calls. */
 export function partsOf(name: string, scripts: Scripts, runsHooks: boolean): ScriptPart[] {
