@@ -63,11 +63,18 @@ export function workbenchFor(
     return verifierFor(services, row, context).withProject(head, { range: node.to }, (project, checkout) => {
       const runner = stepRunner({ migration, row, checkout, project, node: node.to, lock });
       const readOriginal = (path: string): Promise<string | undefined> => mirror.read(base.commit, path);
+      const { dependencies } = project;
+      // What a change does to the lockfile counts towards the risk, whether or not the rule looks at it.
+      const change: typeof dependencies.change = async (changes) => {
+        const findings = await dependencies.change(changes);
+        findings.forEach(runner.repo().report);
+        return findings;
+      };
       return use(runner, {
         ...runner.repo(),
         readOriginal,
         install: runner.install,
-        dependencies: project.dependencies,
+        dependencies: { ...dependencies, change },
       });
     });
   }

@@ -1,6 +1,8 @@
 import semver from 'semver';
 import { DroverError } from '../../../model/errors.ts';
 import { readTextInside } from './checkout-files.ts';
+import { unanswered } from './lockfile/churn.ts';
+import { readLockGraph } from './lockfile/graph.ts';
 import type { ManagerName } from './packages.ts';
 import type { Project } from './project.ts';
 import type { ProjectSettings } from './settings/project.ts';
@@ -74,9 +76,26 @@ async function likelyManager(project: Project, locked: ManagerName[]): Promise<M
   const files = [...tracked].filter((file) => AUTOMATION.test(file));
   const automation = (await Promise.all(files.map((file) => readTextInside(project.dir, file)))).join('\n');
   const scripts = Object.values(root.scripts).join('\n');
+  const upToDate = await managersUpToDate(project);
   const score = (name: ManagerName): number =>
-    4 * Number(INSTALLS[name].test(automation)) +
+    8 * Number(INSTALLS[name].test(automation)) +
+    4 * Number(upToDate.has(name)) +
     2 * Number(hinted[name]) +
     Number(new RegExp(`\\b${name}\\b`).test(scripts));
   return locked.reduce((best, name) => (score(name) > score(best) ? name : best));
+}
+
+/** Of two lockfiles one is often left behind, and no frozen install accepts that one. */
+async function managersUpToDate({ dir, root, tracked, workspaces }: Project): Promise<Set<ManagerName>> {
+  const members = [...workspaces, { dir: '.', manifest: root }];
+  const managers = new Set<ManagerName>();
+  for (const [file, name] of LOCKFILES) {
+    const lock = tracked.has(file) ? await readTextInside(dir, file) : undefined;
+    try {
+      if (lock && unanswered(readLockGraph(file, lock), members).length === 0) managers.add(name);
+    } catch {
+      // One that cannot be read is not up to date.
+    }
+  }
+  return managers;
 }

@@ -23,11 +23,9 @@ const WITHOUT_CREDENTIALS =
   "This download runs code from the repository or a git dependency, so it had none of your registries' credentials.";
 const RETRY_DELAYS_MS = [500, 3_000];
 
-export interface Request {
-  goal: Job['goal'];
+export interface Request extends Pick<Job, 'goal' | 'before' | 'updated' | 'format'> {
   /** The lockfile to start from. */
   lock: string | undefined;
-  before?: Date;
   grant?: Record<string, string>;
 }
 
@@ -45,7 +43,7 @@ export async function fetchPackages(session: Session, request: Request): Promise
   const { site, project, driver, tools } = session;
   const route = await planRoute(session, request.lock, request.grant ?? {});
   const runsCode = driver.needsProjectCode || tools.checkedIn || (await mayRedirectWrites(project));
-  const attempt = { revalidate: false, runsCode };
+  const attempt = { revalidate: request.updated !== undefined, runsCode };
   const delays = [...RETRY_DELAYS_MS];
   let durationMs = 0;
   for (;;) {
@@ -90,9 +88,9 @@ function runOnce(session: Session, request: Request, route: Route, attempt: Atte
 
   return withPrivateFolder(cacheDir, async (home) => {
     const hidden = secrets();
-    const { goal, before } = request;
+    const { goal, before, updated, format } = request;
     const scriptShell = attempt.runsCode ? join(home, 'clone-only-shell') : INERT_SHELL;
-    const job: Job = { ...attempt, goal, before, cache, home, scriptShell, settings, secrets: hidden };
+    const job: Job = { ...attempt, goal, before, updated, format, cache, home, scriptShell, settings, secrets: hidden };
     const { args, env, homeFiles, standIns = {} } = driver.fetch(job);
     const files = { '.npmrc': renderNpmrc(settings, hidden), 'guard.cjs': SPAWN_GUARD, ...homeFiles };
     for (const [file, content] of Object.entries(files)) await writeFile(join(home, file), content);

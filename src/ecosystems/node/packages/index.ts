@@ -6,6 +6,7 @@ import type { Site } from '../../../workspace/site.ts';
 import type { Environment, NodeToolchain } from '../../../workspace/toolchains/toolchain.ts';
 import { readTextInside, writeInside } from './checkout-files.ts';
 import { type Choice, chooseManager } from './choose-manager.ts';
+import { dependenciesFor, noDependencies } from './dependencies/index.ts';
 import { fetchPackages, type Request } from './fetch-packages.ts';
 import { modernizeNodeGyp, nativeAddons, runInstallScripts } from './install-scripts.ts';
 import { type NotablePackage, notablePackages } from './installed-packages.ts';
@@ -95,6 +96,7 @@ function packagesOf(opened: Session): Packages {
     nativeAddons: async () => nativeAddons(opened.project, await notable()),
     workspaces: async () => opened.project.workspaces.map(({ dir }) => dir).sort(),
     refreshLockfile: async () => refreshLockfile(await current()),
+    dependencies: dependenciesFor(opened, current),
   };
 }
 
@@ -131,5 +133,6 @@ function withoutProject(version: string, shell: Shell): Packages {
     nativeAddons: async () => [],
     workspaces: async () => [],
     refreshLockfile: async () => [],
+    dependencies: noDependencies(version),
   };
 }

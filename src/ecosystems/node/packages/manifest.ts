@@ -17,6 +17,8 @@ const patterns = z.array(z.string());
 
 const manifestSchema = z.object({
   name: text,
+  version: text,
+  private: z.boolean().catch(false),
   packageManager: text,
   scripts: strings,
   engines: strings,
@@ -28,6 +30,7 @@ const manifestSchema = z.object({
   bin: z.union([z.string().transform((file) => ({ '': file })), strings]).catch({}),
   workspaces: z.union([patterns, z.object({ packages: patterns }).transform(({ packages }) => packages)]).catch([]),
   gypfile: z.boolean().optional().catch(undefined),
+  overrides: z.record(z.string(), z.unknown()).catch({}),
   pnpm: z.record(z.string(), z.unknown()).catch({}),
   devEngines: z
     .object({ packageManager: z.object({ name: text, version: text }).optional().catch(undefined) })

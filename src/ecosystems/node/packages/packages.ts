@@ -1,5 +1,6 @@
 import type { CommandResult } from '../../../model/command.ts';
 import type { Finding } from '../../../model/finding.ts';
+import type { Dependencies } from '../../dependencies.ts';
 
 export type ManagerName = 'npm' | 'pnpm' | 'yarn';
 
@@ -43,4 +44,5 @@ export interface Packages {
   workspaces(): Promise<string[]>;
   /** Makes the lockfile agree with the manifests as they are now, with the least change. */
   refreshLockfile(): Promise<Finding[]>;
+  dependencies: Dependencies;
 }

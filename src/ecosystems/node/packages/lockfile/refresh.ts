@@ -1,24 +1,28 @@
 import { existsSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
+import semver from 'semver';
 import { DroverError, messageOf } from '../../../../model/errors.ts';
 import type { Finding } from '../../../../model/finding.ts';
 import { clearInside, readTextInside, writeInside } from '../checkout-files.ts';
-import { LOCKFILES } from '../choose-manager.ts';
-import { type Fetched, fetchPackages } from '../fetch-packages.ts';
+import { type Fetched, fetchPackages, type Request } from '../fetch-packages.ts';
 import { formatOf, npmThatWrites } from '../manager-version.ts';
 import { checkedInCache } from '../managers/yarn-modern.ts';
-import { readManifest } from '../manifest.ts';
 import { hasNothingToInstall, membersOf, moduleFolders } from '../project.ts';
 import { driverFor, type Session } from '../session.ts';
-import { churn, unanswered } from './churn.ts';
+import { churn, FEW_PACKAGES, listOf } from './churn.ts';
+import { forgetting } from './forget.ts';
 import { type LockGraph, readLockGraph } from './graph.ts';
 import { dropNewAddresses, hostsIn, restoreAddresses } from './hosts.ts';
 import { restoreLayout } from './layout.ts';
+import { staleLockfiles } from './stale.ts';
 
-const FEW_PACKAGES = 5;
-const SAMPLES = /(^|\/)(node_modules|tests?|__tests__|specs?|(__)?fixtures?(__)?)\//;
+/** What a repair asks for, beyond agreement with the manifests. */
+export interface Mending {
+  updated: readonly string[];
+  overridden: readonly string[];
+}
 
-export async function refreshLockfile(session: Session): Promise<Finding[]> {
+export async function refreshLockfile(session: Session, mending?: Mending): Promise<Finding[]> {
   const { site, project, choice } = session;
   const file = choice.lockfile;
   const original = file && (await readTextInside(site.dir, file));
@@ -26,7 +30,13 @@ export async function refreshLockfile(session: Session): Promise<Finding[]> {
   const before = graphOf(file, original);
   if (hasNothingToInstall(project) && before.packages.size === 0) return staleLockfiles(session);
 
-  const { result, lock, route } = await resolveAgain(await withWriterFor(session, original), original);
+  const meant = [...(mending?.updated ?? []), ...(mending?.overridden ?? [])];
+  const { result, lock, route } = await resolveAgain(mending ? session : await withWriterFor(session, original), {
+    goal: 'lockfile',
+    lock: choice.name === 'pnpm' ? original : forgetting(file, original, meant),
+    updated: mending?.updated,
+    format: choice.name === 'npm' && (formatOf(original) ?? 1) <= 1 ? 1 : undefined,
+  });
   if (result.exitCode !== 0 || lock === undefined) {
     const cause = result.endedBy ?? result.output.trim().split('\n').slice(0, 12).join('\n');
     throw cannotRefresh(file, `${choice.name} failed: ${cause}`);
@@ -46,7 +56,7 @@ export async function refreshLockfile(session: Session): Promise<Finding[]> {
   const known = hostsIn(original);
   const gained = hostsIn(refreshed).filter((host) => !known.includes(host));
   if (gained.length > 0) report('lockfile-hosts', 3, `${file} now downloads from ${gained.join(', ')}.`);
-  const moved = churn(before, graphOf(file, refreshed), membersOf(project));
+  const moved = churn(before, graphOf(file, refreshed), membersOf(project), meant);
   if (moved.length > 0) {
     report('lockfile-churn', moved.length > FEW_PACKAGES ? 3 : 2, `${file} also changes ${listOf(moved)}.`);
   }
@@ -56,8 +66,10 @@ export async function refreshLockfile(session: Session): Promise<Finding[]> {
   return [...findings, ...(await staleLockfiles(session))];
 }
 
+/** npm 6 changes the least in its own format, but it would undo an override. */
 async function withWriterFor(session: Session, lock: string): Promise<Session> {
-  const { choice, tools, node, programs, site } = session;
+  const { choice, tools, node, programs, site, project } = session;
+  if (Object.keys(project.root.overrides).length > 0 && semver.gte(tools.manager.version, '8.3.0')) return session;
   const range = choice.name === 'npm' && npmThatWrites(tools.manager.version, node.version, formatOf(lock) ?? 1);
   if (!range) return session;
   const manager = await programs.obtain('npm', range, node, site.signal);
@@ -66,35 +78,16 @@ async function withWriterFor(session: Session, lock: string): Promise<Session> {
 }
 
 /** Some managers install as they resolve, and what they leave would count as part of the change. */
-async function resolveAgain(session: Session, lock: string): Promise<Fetched> {
+async function resolveAgain(session: Session, request: Request): Promise<Fetched> {
   const { site, project } = session;
   const absent = [...moduleFolders(project), '.yarn', '.pnp.js', '.pnp.cjs', 'yarn-error.log'].filter(
     (path) => !existsSync(join(site.dir, path)),
   );
   try {
-    return await fetchPackages(session, { goal: 'lockfile', lock });
+    return await fetchPackages(session, request);
   } finally {
     for (const path of absent) await clearInside(site.dir, path);
   }
-}
-
-/** Lockfiles that Drover does not install from: another manager's, or that of a project in a subfolder. */
-async function staleLockfiles({ project, choice }: Session): Promise<Finding[]> {
-  const findings: Finding[] = [];
-  for (const file of project.tracked) {
-    if (!LOCKFILES.has(posix.basename(file)) || file === choice.lockfile || SAMPLES.test(file)) continue;
-    const names = await unansweredIn(project.dir, file).catch(() => []);
-    if (names.length === 0) continue;
-    const message = `${file} was not refreshed, and disagrees with its package.json about ${listOf(names)}.`;
-    findings.push({ code: 'lockfile-stale', file, risk: 3, message });
-  }
-  return findings;
-}
-
-async function unansweredIn(checkout: string, file: string): Promise<string[]> {
-  const manifest = await readManifest(checkout, posix.dirname(file));
-  const lock = await readTextInside(checkout, file);
-  return manifest && lock ? unanswered(readLockGraph(file, lock), [{ dir: '.', manifest }]) : [];
 }
 
 function graphOf(file: string, source: string): LockGraph {
@@ -109,9 +102,4 @@ function graphOf(file: string, source: string): LockGraph {
 function cannotRefresh(file: string, cause: string): DroverError {
   const next = 'Make it install on the default branch.';
   return new DroverError('lockfile-not-refreshed', `${file} could not be refreshed: ${cause}`, next);
-}
-
-function listOf(names: readonly string[]): string {
-  const more = names.length - FEW_PACKAGES;
-  return names.slice(0, FEW_PACKAGES).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

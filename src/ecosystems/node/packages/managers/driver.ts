@@ -16,6 +16,10 @@ export interface Job {
   /** Install what the lockfile says; install and bring the lockfile up to date; or only do the latter. */
   goal: 'frozen' | 'resolve' | 'lockfile';
   before?: Date;
+  /** Packages to take the newest allowed version of. Only pnpm is told: the others' lockfiles forget them. */
+  updated?: readonly string[];
+  /** The format of npm's lockfile, where npm would choose another. */
+  format?: number;
   /** Cached lists of versions proved too old. */
   revalidate: boolean;
   /** The repository's code may run, as neither the shared cache nor the user's credentials are in reach. */

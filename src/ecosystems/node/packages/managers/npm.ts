@@ -7,7 +7,7 @@ export function npm({ project, version }: DriverContext): Driver {
     lockfile: 'package-lock.json',
     shellEnv: modern ? {} : { npm_config_unsafe_perm: 'true' },
     needsProjectCode: false,
-    fetch({ goal, before, revalidate, runsCode, cache, home, scriptShell }) {
+    fetch({ goal, before, format, revalidate, runsCode, cache, home, scriptShell }) {
       const args = [
         goal === 'frozen' ? 'ci' : 'install',
         revalidate ? '--prefer-online' : '--prefer-offline',
@@ -18,6 +18,7 @@ export function npm({ project, version }: DriverContext): Driver {
         modern ? `--logs-dir=${join(home, 'logs')}` : '--unsafe-perm',
       ];
       if (before) args.push(`--before=${before.toISOString()}`);
+      if (format && modern) args.push(`--lockfile-version=${format}`);
       if (goal === 'lockfile') args.push('--package-lock-only', '--engine-strict=false');
       // The manifest already names the new Node, and only this gets npm past `devEngines` on the old one.
       if (goal === 'lockfile' && project.root.devEngines) args.push('--force');

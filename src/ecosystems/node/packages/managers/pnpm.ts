@@ -31,10 +31,12 @@ export function pnpm({ site, project, rc, version }: DriverContext): Driver {
     // The download has checked the lockfile against the registry, which is out of reach now.
     shellEnv: variables({ ...everywhere, offline: 'true', trust_lockfile: 'true', store_dir: emptyStore }),
     needsProjectCode: hasHookFile || Object.keys(hooks).length > 0 || 'configDependencies' in project.root.pnpm,
-    fetch({ goal, revalidate, runsCode, cache, scriptShell }) {
+    fetch({ goal, updated = [], revalidate, runsCode, cache, scriptShell }) {
+      const install = ['install', goal === 'frozen' ? '--frozen-lockfile' : '--no-frozen-lockfile'];
+      const everyProject = project.workspaces.length > 0 ? ['--recursive'] : [];
       const args = [
-        ...['install', '--reporter=append-only'],
-        goal === 'frozen' ? '--frozen-lockfile' : '--no-frozen-lockfile',
+        ...(updated.length > 0 ? ['update', ...updated, '--no-save', '--depth=999', ...everyProject] : install),
+        '--reporter=append-only',
         `--store-dir=${join(cache, 'store')}`,
         // A hard link would let a script write into the store.
         '--package-import-method=clone-or-copy',
