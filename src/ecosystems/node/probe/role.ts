@@ -15,7 +15,8 @@ const LAUNCHERS = names(`npm npx yarn pnpm corepack cross-env cross-env-shell en
   npm-run-all2 concurrently lerna turbo nx wireit c8`);
 const TOOLS = names(`eslint standard semistandard ts-standard xo jshint jscs tslint eclint prettier stylelint
   @biomejs/biome typescript tsd tsup rollup webpack webpack-cli @babel/cli babel-cli rimraf remark-cli
-  markdownlint-cli tap-spec tap-dot tap-min faucet`);
+  markdownlint-cli type-coverage @arethetypeswrong/cli @vercel/ncc unbuild microbundle dtslint cspell
+  tap-spec tap-dot tap-min faucet`);
 const HOSTS = names('jest jest-cli jest-worker react-scripts vitest tinypool');
 
 export function roleOf(checkout: string, entry: string | undefined, nested: boolean): Role {
