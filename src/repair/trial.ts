@@ -26,11 +26,14 @@ export function progressOf(before: Trial, after: Trial): Progress {
 }
 
 /** The skills that have something to say, likeliest first: those that know the output, then those with a finding. */
-export function skillsFor({ newOutput, sightings }: Trial, skills: readonly Skill[]): Skill[] {
+export function skillsFor({ evidence, newOutput, sightings }: Trial, skills: readonly Skill[]): Skill[] {
   const blocking = sightings.filter(({ findings }) => findings.some(({ needsPerson }) => needsPerson));
   const bySource = blocking.map(({ skill }) => skill);
   const byOutput = skills.filter(({ output }) => newOutput !== '' && output.some((pattern) => pattern.test(newOutput)));
-  return [...new Set([...byOutput.filter((skill) => bySource.includes(skill)), ...byOutput, ...bySource])];
+  // A finding in a test needs no person, and may still be why a gate regresses with no telling message.
+  const suspects = sightings.filter(({ findings }) => evidence.regressed && findings.some(({ risk = 1 }) => risk > 1));
+  const byBoth = byOutput.filter((skill) => bySource.includes(skill));
+  return [...new Set([...byBoth, ...byOutput, ...bySource, ...suspects.map(({ skill }) => skill)])];
 }
 
 function damageOf({ evidence, sightings }: Trial): { gates: string[]; tests: number; findings: number } {
