@@ -120,7 +120,8 @@ function harmful<Found extends Spot>(spots: Found[]): Found[] {
 }
 
 function isCode(path: string, text: string): boolean {
-  if (/\.d\.[cm]?ts$/.test(path)) return false;
+  // Yarn's own files are megabytes that only Yarn may change.
+  if (/\.d\.[cm]?ts$|(^|\/)\.(yarn\/|pnp\.)/.test(path)) return false;
   return /\.([cm]?[jt]s|[jt]sx|snap)$/.test(path) || /^#!.*\bnode\b/.test(text);
 }
 
