@@ -21,6 +21,7 @@ const RELEASES: Release[] = [
   { name: 'tiny', version: '1.0.0' },
   { name: 'tiny', version: '1.1.0', published: '2023-01-01' },
   { name: 'typings', version: '1.0.0' },
+  { name: 'typings', version: '2.0.0' },
   { name: '@types/node', version: '16.0.0' },
   { name: '@types/node', version: '24.0.0', dependencies: { typings: '^1.0.0' }, published: '2025-01-01' },
   { name: 'builds', version: '1.0.0', scripts: { postinstall: `echo "module.exports = 'built'" > index.js` } },
@@ -98,6 +99,10 @@ describe.concurrent.each([
     const refreshed = await read(lockfile);
     expect(refreshed).toMatch(/typings/);
     expect(refreshed).not.toMatch(/127\.0\.0\.1|[^\r]\n/);
+
+    const override = { name: 'typings', to: '^2.0.0', under: ['@types/node'] };
+    expect(await packages.dependencies.change([{ how: 'override', ...override }])).toEqual([]);
+    expect(await read(lockfile)).toMatch(/typings(-|@|@npm:)2\.0\.0/);
   });
 });
 

@@ -80,7 +80,9 @@ function inYarnLock(lock: string): Find {
     const copy = { at, manifest: { ...none, version: String(entry.version), dependencies } };
     for (const descriptor of at.split(', ')) copies.set(descriptor, copy);
   }
-  return async (_, name, range) => copies.get(`${name}@npm:${range}`);
+  // A resolution replaces the range that the dependent asked for.
+  const forced = (name: string): Copy | undefined => [...copies].find(([key]) => key.startsWith(`${name}@npm:`))?.[1];
+  return async (_, name, range) => copies.get(`${name}@npm:${range}`) ?? forced(name);
 }
 
 const bare = (range: string): string => range.replace(/^npm:(?!.+@)/, '');
