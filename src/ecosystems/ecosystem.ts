@@ -62,7 +62,6 @@ export interface Project {
 /** With no range, the repository's pins decide. */
 export interface WantedToolchain {
   range?: string;
-  why?: string;
   /** The range that the change moves to. A pin that admits many versions is read as an older one. */
   olderThan?: string;
 }

@@ -7,8 +7,13 @@ import { findOldNode } from './pins/index.ts';
 
 /** The range of Node to run a checkout on, and the reason. */
 export async function chooseNode(checkout: Checkout, wanted: WantedToolchain): Promise<{ range: string; why: string }> {
-  if (wanted.range) return { range: wanted.range, why: wanted.why ?? 'the migration asks for it' };
+  const asked = 'the migration asks for it';
+  if (wanted.range && !wanted.olderThan) return { range: wanted.range, why: asked };
   const pin = await findOldNode({ files: checkout.files, readBytes: (path) => readFile(join(checkout.dir, path)) });
+  if (wanted.range) {
+    const agrees = !pin || semver.intersects(pin.range, wanted.range);
+    return { range: wanted.range, why: agrees ? asked : `${asked}, though ${pin.why}` };
+  }
   const ceiling = wanted.olderThan ? (semver.minVersion(wanted.olderThan)?.major ?? Infinity) : Infinity;
   const own = semver.major(process.version);
   // Where pins leave a choice, Drover's own Node needs no download, and even majors are the ones that people run.

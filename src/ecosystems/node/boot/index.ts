@@ -12,11 +12,13 @@ export function bootCheckFile(): string {
 }
 
 /** What the service did, as tests, so that one which no longer listens or answers shows as vanished. */
-export function readBootCheck(output: string): TestReport {
-  const line = output.split('\n').findLast((candidate) => candidate.startsWith(BOOT_MARKER));
+export function readBootCheck(output: string): TestReport & { output: string } {
+  const lines = output.split('\n');
+  const line = lines.findLast((candidate) => candidate.startsWith(BOOT_MARKER));
+  const report = { runners: ['boot'], executed: {}, output: lines.filter((other) => other !== line).join('\n') };
   try {
-    return { runners: ['boot'], tests: results.parse(JSON.parse(line?.slice(BOOT_MARKER.length) ?? '')), executed: {} };
+    return { ...report, tests: results.parse(JSON.parse(line?.slice(BOOT_MARKER.length) ?? '')) };
   } catch {
-    return { runners: ['boot'], tests: [], executed: {} };
+    return { ...report, tests: [] };
   }
 }

@@ -27,7 +27,7 @@ test('pins that disagree are named', async () => {
   const files = { '.nvmrc': '18.1.0', '.tool-versions': 'nodejs 18', Dockerfile: 'FROM node:16' };
   expect(await findOldNode(sourceOf(files))).toEqual({
     range: '18.1.0',
-    why: '.nvmrc says 18.1.0, but Dockerfile says 16',
+    why: '.nvmrc says 18.1.0, and as what developers run it counts before: Dockerfile says 16',
   });
 });
 

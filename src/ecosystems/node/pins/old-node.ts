@@ -17,7 +17,14 @@ interface Candidate {
   range: string;
 }
 
-const BELIEVED: readonly Role[] = ['developer', 'runtime', 'ci', 'engines'];
+/** In the order in which they are believed. */
+const GROUNDS: Partial<Record<Role, string>> = {
+  developer: 'what developers run',
+  runtime: 'what is deployed',
+  ci: 'the newest in CI',
+  engines: 'what the root declares',
+};
+const BELIEVED = Object.keys(GROUNDS);
 const NAMED_DISSENTERS = 3;
 
 /** The Node that a repository runs on now, according to its pins. */
@@ -29,10 +36,10 @@ export async function findOldNode(source: PinSource): Promise<OldNode | undefine
     )
     .sort(byCredibility);
   if (!best) return undefined;
-  const dissent = [...new Set(others.filter(({ range }) => !semver.intersects(range, best.range)).map(claim))];
+  const dissent = [...new Set(others.filter(({ range }) => !semver.subset(best.range, range)).map(claim))];
   const more = dissent.length > NAMED_DISSENTERS ? `, and ${dissent.length - NAMED_DISSENTERS} more` : '';
-  const but = dissent.length > 0 ? `, but ${dissent.slice(0, NAMED_DISSENTERS).join(', ')}${more}` : '';
-  return { range: best.range, why: claim(best) + but };
+  const over = `, and as ${GROUNDS[best.role]} it counts before: ${dissent.slice(0, NAMED_DISSENTERS).join(', ')}${more}`;
+  return { range: best.range, why: claim(best) + (dissent.length > 0 ? over : '') };
 }
 
 function claim({ path, range }: Candidate): string {
