@@ -41,6 +41,7 @@ describe('a removed API is replaced', () => {
       "import { isDate, isRegExp as r } from 'util';\nconst types = { isDate, r: r(a) };",
       "import { types as types2 } from 'util';\nconst types = { isDate: types2.isDate, r: types2.isRegExp(a) };",
     ],
+    ['an unused import', "import { format, log } from 'util';", "import { format } from 'util';"],
     ['a renamed export', "export { tmpDir } from 'os';", "export { tmpdir as tmpDir } from 'os';"],
     ['a module that is then unused', `${UTIL}\nif (!util.isString(a.b)) c();`, "if (typeof a.b !== 'string') c();"],
     [
@@ -184,7 +185,9 @@ test('util.types in a package for browsers needs a person', async () => {
 });
 
 test('the table agrees with Node 20 and 24, and the skill searches for all of it', () => {
-  const plain = REMOVED.filter(({ paths, calledWith }) => !calledWith && /^(?!global)[\w.]+$/.test(paths[0] ?? ''));
+  // getCallSite came after Node 20.
+  const isPlain = (path = ''): boolean => /^(?!global|util.getCallSite)[\w.]+$/.test(path);
+  const plain = REMOVED.filter(({ paths, calledWith }) => !calledWith && isPlain(paths[0]));
   const reads = plain.map(({ paths }) => paths[0]?.replace(/^\w+/, "require('$&')") ?? '');
   for (const major of [20, 24]) {
     const present = JSON.parse(onNode(major, `JSON.stringify([${reads.map((read) => `${read} !== undefined`)}])`));

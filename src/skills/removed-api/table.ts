@@ -78,6 +78,7 @@ export const REMOVED: readonly RemovedApi[] = [
   ...['enroll', 'unenroll', 'active', '_unrefActive'].map((name) =>
     gone(24, `timers.${name}`, 'Use setTimeout, clearTimeout and timeout.refresh.'),
   ),
+  gone(24, 'util.getCallSite', 'Use util.getCallSites.', { successor: 'getCallSites' }),
   gone(24, 'tls.createSecurePair', 'Use tls.TLSSocket.'),
   gone(24, 'net._setSimultaneousAccepts', 'Delete the call.'),
   gone(24, '', 'Use parentPath.', {

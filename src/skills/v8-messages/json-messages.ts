@@ -1,9 +1,10 @@
 import { type Helper, type Source, type Syntax, syntax } from 'drover/toolkit';
-import { expectationsOf } from './literals.ts';
+import { expectationsOf, statementOf } from './literals.ts';
 import type { Wording } from './property-messages.ts';
 
 /** A quoted token is the new wording, or a syntax error in JavaScript. */
 const OLD = /Unexpected (token(?! \\?'.+')|string|number|end of JSON)/;
+const NEW = /is not valid JSON|\bExpected\b/;
 const COMPARES = /^(indexOf|includes|startsWith|match|search)$/;
 const WHAT = {
   subject: 'JSON.parse errors',
@@ -16,7 +17,7 @@ const OLD_MESSAGE: Helper = {
 function legacyJsonMessage(error/*: unknown*/, input/*: unknown*/)/*: string*/ {
   const message = Object(error).message;
   const text = String(input);
-  const quoted = /^Unexpected token '([^])', /.exec(message);
+  const quoted = /^\w+ token .([^])., /.exec(message);
   const position = / JSON at position (\d+)/.exec(message);
   let token = quoted ? quoted[1] : position && text.charAt(Number(position[1]));
   if (/^".*" is not valid JSON$/.test(message)) {
@@ -38,7 +39,7 @@ export function jsonMessages(source: Source, isTest: boolean): Wording[] {
   return expectationsOf(source, OLD).flatMap((node): Wording[] => {
     const compared = comparedWith(node);
     const aboutJson = node.text().includes('JSON') || (parses && (isTest || compared || syntax.is(node, 'regex')));
-    if (!aboutJson || compared?.text().startsWith(OLD_MESSAGE.name)) return [];
+    if (!aboutJson || NEW.test(statementOf(node)) || compared?.text().startsWith(OLD_MESSAGE.name)) return [];
     // A test should state what users see now. The old position cannot always be told from the new message.
     const caught =
       isTest || /position|JSON at/.test(node.text()) ? undefined : compared && parseErrorOf(source, compared);

@@ -26,3 +26,9 @@ export function isSaid(literal: Syntax): boolean {
     (MAKES_MESSAGE.test(callee) && !/throw/i.test(callee))
   );
 }
+
+/** The condition, or else the statement, that the literal is in. The new wording there shows that it knows both. */
+export function statementOf(literal: Syntax): string {
+  const statement = literal.ancestors().find((node) => /(statement|declaration)$/.test(String(node.kind())));
+  return (statement?.field('condition') ?? statement)?.text() ?? '';
+}

@@ -1,5 +1,5 @@
 import { type Edits, type Source, type Spot, type Syntax, syntax } from 'drover/toolkit';
-import { expectationsOf, isSaid, literalsWith, receiverOf } from './literals.ts';
+import { expectationsOf, isSaid, literalsWith, receiverOf, statementOf } from './literals.ts';
 
 export interface Wording extends Spot {
   mend?(edits: Edits): void;
@@ -15,19 +15,12 @@ const WHAT = {
 };
 
 export function propertyMessages(source: Source): Wording[] {
-  const knowsBoth = (literal: Syntax): boolean =>
-    NEW.test(
-      literal
-        .ancestors()
-        .find((node) => /(statement|declaration)$/.test(String(node.kind())))
-        ?.text() ?? '',
-    );
   // A test that throws the old text itself still gets it back.
   const ownErrors = literalsWith(source, OLD).filter(
     (literal) => isSaid(literal) && /Error$/.test(receiverOf(literal)),
   );
   return expectationsOf(source, OLD)
-    .filter((node) => !knowsBoth(node))
+    .filter((node) => !NEW.test(statementOf(node)))
     .map((node) => ({ ...WHAT, node, mend: ownErrors.length > 0 ? undefined : (edits) => reword(edits, node) }));
 }
 

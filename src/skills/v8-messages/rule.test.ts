@@ -33,6 +33,7 @@ const BAD_JSON: [unknown, string][] = [
 
 test.each([
   ["e.message.indexOf('Unexpected token /') === 0", 'token /'],
+  ['e.message.includes("Unexpected token <")', 'token <'],
   ['/^Unexpected token [<uo]/.test(e.message)', 'token [<uo]'],
   ["e.message.startsWith('Unexpected string')", 'string'],
   ["e.message === 'Unexpected end of JSON input'", 'end'],
@@ -59,6 +60,7 @@ test.each([
 test.each([
   "JSON.parse(a); throw new SyntaxError('Unexpected token ' + token + ' in JSON');",
   "x = e.message.includes('Unexpected token <');",
+  'x = /Unexpected token . in JSON|is not valid JSON/.test(m);',
   "x = m.includes('Cannot read property') || m.includes('Cannot read properties');",
   `it("avoids Cannot read property 'x' of undefined", f);`,
 ])('nothing is found in %s', async (code) => {

@@ -97,7 +97,7 @@ export function sourceRule<Found extends Spot>({ code, find, fix }: SourceSearch
       const times = (list: Found[], subject: string): number => list.filter((spot) => spot.subject === subject).length;
       const subjects = harmful(spots).map(({ subject }) => subject);
       const mended = subjects.filter((subject) => times(left, subject) < times(harmful(spots), subject));
-      return { path: source.path, role, mended, bytes: Buffer.from(text, encoding) };
+      return mended.length > 0 ? { path: source.path, role, mended, bytes: Buffer.from(text, encoding) } : [];
     });
     // An edit to a test adds to the risk, so tests are left alone while the gates are green.
     const scopes = failure.gates.length === 0 ? [['shipped']] : [['shipped', 'test'], ['shipped'], Object.keys(WEIGHT)];

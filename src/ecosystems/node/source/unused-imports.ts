@@ -12,7 +12,6 @@ export function withoutUnused(
   text: string,
   uses: readonly { node: Syntax; holder?: Variable }[],
 ): string {
-  if (text === before.text) return text;
   const names = new Set(uses.flatMap(({ node, holder }) => namesBehind(before, holder?.declarations[0] ?? node)));
   let source = new Source(before.path, text);
   for (;;) {
