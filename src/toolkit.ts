@@ -6,7 +6,7 @@ export { type Script, scriptsIn, scriptsOfGates, writeScripts } from './ecosyste
 export { matchingLines } from './ecosystems/node/matching-lines.ts';
 export { asFix } from './ecosystems/node/packages/dependencies/as-fix.ts';
 export { movedRange, type Remedy, remediesFor, runsOn } from './ecosystems/node/packages/dependencies/remedies.ts';
-export { PIN_GLOBS, planPins } from './ecosystems/node/pins/index.ts';
+export { findOldNode, PIN_GLOBS, planPins } from './ecosystems/node/pins/index.ts';
 export {
   Edits,
   type Helper,

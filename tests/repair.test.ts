@@ -37,6 +37,25 @@ describe.concurrent('repair', () => {
     expect(await repo.git('log', '-1', '--format=%B')).toContain('Drover-Fix: adder: Use plus');
   });
 
+  test('a repository with no pin to move is still tried on the new Node', async ({ user }) => {
+    const unpinned = (files = {}, scripts = {}) => {
+      const { '.nvmrc': _, ...rest } = tested(files, scripts);
+      return rest;
+    };
+    const fine = await user.repo('fine', unpinned({}, { postinstall: 'test "$CYPRESS_INSTALL_BINARY" = 0' }));
+    await user.repo('broken', unpinned({ 'index.js': breaksOn24('gone') }));
+    await user.upgrade('--from', '20', 'fine', 'broken');
+    expect(await user.rows()).toMatchObject([
+      {
+        status: 'skipped',
+        reason: { code: 'no-change', message: like(/no gate regresses on Node 24.* 1 test passed/) },
+      },
+      { status: 'stuck', reason: { code: 'regression' } },
+    ]);
+    expect((await fine.row()).cells.evidence.gates[0]).toMatchObject({ name: 'install', verdict: 'passes' });
+    expect(await fine.git('branch', '--format=%(refname:short) %(objectname)')).toBe(`main ${fine.firstCommit}`);
+  });
+
   test('rows that fail alike are one cause, and a person mends one in its checkout', async ({ user }) => {
     const first = await user.repo('first', tested({ 'index.js': breaksOn24('no /srv/a.js after 3 tries') }));
     await user.repo('second', tested({ 'index.js': breaksOn24('no /opt/b.js after 5 tries') }));

@@ -1,7 +1,6 @@
 import { type StepsResult, stepRunner } from '../migration/run-steps.ts';
 import { DroverError } from '../model/errors.ts';
 import type { Change } from '../model/evidence.ts';
-import type { Finding } from '../model/finding.ts';
 import { FIX_KINDS, type FixKind, type Repair } from '../model/repair.ts';
 import { branchOf, cellsOf, type Row } from '../model/row.ts';
 import type { StageContext } from '../model/stage.ts';
@@ -14,14 +13,13 @@ type Context = Pick<StageContext, 'board' | 'signal'>;
 export interface Draft extends StepsResult, Pick<Change, 'base' | 'head' | 'replaces'> {
   /** Set while the head is Drover's only commit, which a fix then replaces, so that the branch holds one. */
   message?: string;
+  baseTree: string;
 }
 
-/** Runs the steps on the base and commits the result. There is no draft when no file differs. */
-export async function draftChange(
-  services: Services,
-  row: Row,
-  context: Context,
-): Promise<{ draft?: Draft; findings: Finding[] }> {
+export const isEmpty = ({ tree, baseTree }: Draft): boolean => tree === baseTree;
+
+/** Runs the steps on the base and commits the result, even if no file differs. */
+export async function draftChange(services: Services, row: Row, context: Context): Promise<Draft> {
   const { migration, ecosystem, forge, workspace } = services;
   const { board, signal } = context;
   const { base, baseline } = cellsOf(row, 'base', 'baseline');
@@ -43,13 +41,12 @@ export async function draftChange(
     ? await keepingPeoplesCommits(mirror, row, { base: base.commit, fresh, existing: replaces })
     : fresh;
 
-  const [baseTree, tree = ''] = await mirror.treesOf(base.commit, head);
+  const [baseTree = '', tree = ''] = await mirror.treesOf(base.commit, head);
   const { findings } = made;
-  if (tree === baseTree) return { findings };
-  const draft = { base: base.commit, head, tree, replaces, findings };
-  if (head === fresh) return { findings, draft: { ...draft, message } };
+  const draft = { base: base.commit, head, tree, baseTree, replaces, findings };
+  if (head === fresh) return { ...draft, message };
   findings.push({ code: 'people-committed', risk: 2, message: 'People have committed to the branch.' });
-  return { findings, draft };
+  return draft;
 }
 
 /** The draft with one more fix, which is named in the commit and weighs on the risk. */

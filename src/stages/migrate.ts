@@ -1,3 +1,4 @@
+import semver from 'semver';
 import type { Evidence } from '../model/evidence.ts';
 import type { Finding } from '../model/finding.ts';
 import { done, type Outcome, review, stuck } from '../model/outcome.ts';
@@ -8,7 +9,7 @@ import { errorLineOf, handOver } from '../repair/hand-over.ts';
 import { repair } from '../repair/repair-loop.ts';
 import type { Trial } from '../repair/trial.ts';
 import { describeFinding, describeRegressions } from '../verify/describe.ts';
-import { draftChange, storeChange } from './make-change.ts';
+import { draftChange, isEmpty, storeChange } from './make-change.ts';
 import type { Services } from './services.ts';
 import { judge, nodesOf, trialOf, workbenchFor } from './workbench.ts';
 
@@ -38,23 +39,40 @@ export function migrateStage(services: Services): Stage {
         const red: Evidence = { ...evidence, gates: row.checks.gates, regressed: true };
         return handedOver(row, 'checks-failed', await trialOf(services, row, context, red), change.repairs);
       }
-      const { draft, findings } = await draftChange(services, row, context);
-      if (!draft) return withoutChange(findings);
+      const draft = await draftChange(services, row, context);
+      // A repository with no pin to move will run on the new Node all the same, and may break there.
+      if (isEmpty(draft) && !(await movesNode(services, row))) {
+        return withoutChange('The steps changed nothing.', draft.findings);
+      }
 
       const first = await judge(services, row, context, draft);
       const { state, tried } = await repair(workbenchFor(services, row, context, first), first, maxTrials);
-      const change = await storeChange(services, row, context, state.draft, tried);
       const sighted = state.sightings.flatMap((sighting) => sighting.findings);
       const evidence = { ...state.evidence, findings: [...state.evidence.findings, ...sighted] };
+      if (isEmpty(state.draft) && !evidence.regressed) {
+        const headline = `No file needs to change, and no gate regresses on Node ${evidence.toolchain.node}.`;
+        const findings = [...state.draft.findings, ...evidence.findings];
+        return withoutChange(`${headline} ${evidence.eyesight.summary}`, findings, { evidence });
+      }
+      const change = await storeChange(services, row, context, state.draft, tried);
       if (!evidence.regressed) return done({ status: 'verified', change, evidence });
       return handedOver(row, 'regression', state, tried, { change, evidence });
     },
   });
 }
 
-function withoutChange(findings: readonly Finding[]): Outcome<'status' | 'reason'> {
-  const message = ['The steps changed nothing.', ...findings.map(describeFinding)].join('\n');
-  const skipped = { status: 'skipped', reason: { code: 'no-change', message } } as const;
+async function movesNode({ migration, ecosystem }: Services, row: Row): Promise<boolean> {
+  const from = cellsOf(row, 'baseline').baseline.toolchain.node;
+  return semver.major(migration.node?.to ? await ecosystem.resolve(migration.node.to) : from) > semver.major(from);
+}
+
+function withoutChange(
+  headline: string,
+  findings: readonly Finding[],
+  cells: { evidence?: Evidence } = {},
+): Outcome<'status' | 'reason' | 'evidence'> {
+  const message = [headline, ...findings.map(describeFinding)].join('\n');
+  const skipped = { ...cells, status: 'skipped', reason: { code: 'no-change', message } } as const;
   if (!findings.some(({ needsPerson }) => needsPerson)) return done(skipped);
   const next = 'Change that by hand and run the migration again, or leave it with: drover skip {row}';
   return review({ code: 'needs-person', message, next }, { ...skipped });

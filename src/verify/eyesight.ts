@@ -21,9 +21,9 @@ export function measureEyesight(runs: readonly GateRun[], source: readonly Sourc
 
   if (attempts.length === 0) return blind('The repository has no test script that runs anything.');
   if (vouching.length === 0) {
-    return blind(
-      attempts.every(passed) ? 'The test script ran no test.' : 'The test script fails, and no test passes.',
-    );
+    if (attempts.every(passed)) return blind('The test script ran no test.');
+    const read = attempts.some(({ runners }) => runners.length > 0);
+    return blind(`The test script fails, and ${read ? 'no test passes' : "no runner's results could be read"}.`);
   }
   if (size > 0 ? executed === 0 : loaded.length === 0) {
     return blind("The test script passes without executing any of the repository's own source.");

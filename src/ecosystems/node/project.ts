@@ -25,6 +25,19 @@ interface Parts {
   env: NodeJS.ProcessEnv;
 }
 
+/** These packages fetch a browser or another program as they install, and would fail the whole install offline. */
+const NO_DOWNLOADS = {
+  CYPRESS_INSTALL_BINARY: '0',
+  PUPPETEER_SKIP_DOWNLOAD: 'true',
+  PUPPETEER_SKIP_CHROMIUM_DOWNLOAD: 'true',
+  PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD: '1',
+  CHROMEDRIVER_SKIP_DOWNLOAD: 'true',
+  GECKODRIVER_SKIP_DOWNLOAD: 'true',
+  ELECTRON_SKIP_BINARY_DOWNLOAD: '1',
+  SENTRYCLI_SKIP_DOWNLOAD: '1',
+  MONGOMS_DISABLE_POSTINSTALL: '1',
+};
+
 export function nodeProject({ checkout, site, packages, toolchain, env }: Parts): Project {
   const modernYarn = packages.name === 'yarn' && semver.major(packages.version) > 1;
   const granted = (grant: Grant = {}): Record<string, string> =>
@@ -79,7 +92,8 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
   async function install({ grant, lock, asOf }: InstallOptions): Promise<Installation> {
     const download = await packages.download({ carriedLock: lock, before: asOf, grant: granted(grant) });
     if (download.exitCode !== 0) return { result: download, downloaded: false, findings: [] };
-    const scripts = await packages.runInstallScripts({ network: grant?.network, env: granted(grant) });
+    const variables = { ...(grant?.network ? {} : NO_DOWNLOADS), ...granted(grant) };
+    const scripts = await packages.runInstallScripts({ network: grant?.network, env: variables });
     return {
       result: {
         ...scripts,

@@ -1,5 +1,6 @@
 import { defineMigration, type Migration, type Repo, type RepoReader, step } from 'drover';
-import { PIN_GLOBS, planPins } from 'drover/toolkit';
+import { findOldNode, PIN_GLOBS, planPins } from 'drover/toolkit';
+import semver from 'semver';
 
 export interface NodeUpgradeOptions {
   /** A major, which stands for the newest such Node at hand, or a fuller version. */
@@ -24,15 +25,19 @@ export function nodeUpgrade(options: NodeUpgradeOptions): Migration {
     name: `node-upgrade-${to}`,
     title: `Upgrade Node to ${to}`,
     node: { to, from: options.from?.toString() },
-    applies: (repo) => hasOlderPins(repo, to),
+    applies: (repo) => mayRunOnOlder(repo, to),
     steps: [step('move the Node pins', movePins, { touches: [...PIN_GLOBS, ...LOCKFILES] })],
   });
 }
 
-async function hasOlderPins(repo: RepoReader, to: string): Promise<true | string> {
+async function mayRunOnOlder(repo: RepoReader, to: string): Promise<true | string> {
   const [major, minor = 999, patch = 0] = to.split('.');
   const { edits, findings } = await planPins(repo, { version: `${major}.${minor}.${patch}` });
-  return edits.length > 0 || findings.length > 0 || `No pin holds the repository below Node ${to}.`;
+  if (edits.length > 0 || findings.length > 0) return true;
+  // With no pin, or only an open one such as `>=12`, nothing shows that the code has ever run on the target.
+  const lowest = semver.minVersion((await findOldNode(repo))?.range ?? '*')?.major ?? 0;
+  const unproven = lowest < Number(major) && repo.files.includes('package.json');
+  return unproven || `No pin holds the repository below Node ${to}.`;
 }
 
 async function movePins(repo: Repo): Promise<void> {
