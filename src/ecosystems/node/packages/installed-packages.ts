@@ -26,7 +26,10 @@ export async function notablePackages(project: Project): Promise<NotablePackage[
       const manifest = tolerantly(source);
       const gyp = has('binding.gyp');
       const hasScripts = (gyp && manifest.gypfile !== false) || INSTALL_EVENTS.some((event) => manifest.scripts[event]);
-      const native = gyp || 'nan' in manifest.dependencies;
+      // From an old lockfile, npm also installs optional packages that are meant for another system.
+      const foreign =
+        manifest.os.length > 0 && manifest.os.every((os) => !os.startsWith('!') && os !== process.platform);
+      const native = !foreign && (gyp || 'nan' in manifest.dependencies);
       if (hasScripts || native) found.push({ name, hasScripts, native });
     }
     if (entries.some((entry) => entry.name === 'node_modules' && entry.isDirectory())) {

@@ -29,6 +29,7 @@ const manifestSchema = z.object({
   peerDependencies: strings,
   bin: z.union([z.string().transform((file) => ({ '': file })), strings]).catch({}),
   workspaces: z.union([patterns, z.object({ packages: patterns }).transform(({ packages }) => packages)]).catch([]),
+  os: patterns.catch([]),
   gypfile: z.boolean().optional().catch(undefined),
   overrides: z.record(z.string(), z.unknown()).catch({}),
   pnpm: z.record(z.string(), z.unknown()).catch({}),
