@@ -51,7 +51,7 @@ export interface Dependencies {
   installed(): Promise<Installed[]>;
   /** What the user's registry has, oldest first and without prereleases. */
   releases(name: string): Promise<Release[]>;
-  /** The JavaScript of a package: from the checkout where it is installed, and otherwise from the registry. */
+  /** The JavaScript and the manifest of a package: from the checkout where it is installed, and otherwise from the registry. */
   sources(release: Release | Installed): AsyncIterable<PackageFile>;
   /**
    * Edits the manifests, and has the manager that installs the project write the lockfile, if there is one.
