@@ -141,6 +141,7 @@ describe.concurrent('without a lockfile', () => {
     const { packages } = await other.open({ 'package.json': { dependencies: { addon: '1' } } });
     succeeds(await packages.download().finally(flaky.close));
     expect(await packages.nativeAddons()).toEqual(['addon']);
+    expect(await packages.nativeAddons({ built: true })).toEqual([]);
   });
 });
 

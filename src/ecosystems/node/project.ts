@@ -137,12 +137,16 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
 async function installFindings(dir: string, packages: Packages): Promise<Finding[]> {
   const findings: Finding[] = [];
   const addons = await packages.nativeAddons();
-  if (addons.length > 0) {
+  const built = await packages.nativeAddons({ built: true });
+  if (built.length > 0) {
     findings.push({
       code: 'native-addon',
       risk: 3,
-      message: `Native addons are built for one Node: ${addons.join(', ')}.`,
+      message: `Native addons are built for one Node: ${built.join(', ')}.`,
     });
+  } else if (addons.length > 0) {
+    const message = `Native addons built nothing here, so the gates ran without them: ${addons.join(', ')}.`;
+    findings.push({ code: 'native-addon', risk: 2, message });
   }
   if (
     ['.', ...(await packages.workspaces())].some((folder) => existsSync(join(dir, folder, 'node_modules/.bin/node')))

@@ -11,7 +11,7 @@ const MODULE_SYNTAX = /^\s*(import\s*[\w{*'"]|export\s+[\w{*])/g;
 export default defineRule({
   async inspect(repo, { node, files }) {
     if (semver.major(node.from) >= 22 || (await usesFork(repo))) return [];
-    const message = 'This loads the `esm` package, which crashes from Node 22 on.';
+    const message = 'This loads the `esm` package, whose later releases crash from Node 22 on.';
     const uses = await matchingLines(repo, files, LOADS);
     return uses.map(({ file, line }) => ({ code: 'esm-loader', file, line, message, needsPerson: true }));
   },

@@ -9,7 +9,7 @@ import { type Choice, chooseManager } from './choose-manager.ts';
 import { dependenciesFor, noDependencies } from './dependencies/index.ts';
 import { fetchPackages, type Request } from './fetch-packages.ts';
 import { modernizeNodeGyp, nativeAddons, runInstallScripts } from './install-scripts.ts';
-import { type NotablePackage, notablePackages } from './installed-packages.ts';
+import { lacksBinary, type NotablePackage, notablePackages } from './installed-packages.ts';
 import { refreshLockfile } from './lockfile/refresh.ts';
 import type { DownloadOptions, Packages, Shell } from './packages.ts';
 import { programs as sharedPrograms } from './programs.ts';
@@ -93,7 +93,14 @@ function packagesOf(opened: Session): Packages {
     },
     runInstallScripts: async (options = {}) => runInstallScripts(await current(), await notable(), generated, options),
     generatedLock: async () => (generated === undefined ? undefined : Buffer.from(generated)),
-    nativeAddons: async () => nativeAddons(opened.project, await notable()),
+    async nativeAddons({ built = false } = {}) {
+      const addons = (await notable()).filter(({ native }) => native);
+      const unbuilt = built ? await Promise.all(addons.map(lacksBinary)) : [];
+      return nativeAddons(
+        opened.project,
+        addons.filter((_, index) => !unbuilt[index]),
+      );
+    },
     workspaces: async () => opened.project.workspaces.map(({ dir }) => dir).sort(),
     refreshLockfile: async () => refreshLockfile(await current()),
     dependencies: dependenciesFor(opened, current),

@@ -10,6 +10,7 @@ export const INSTALL_EVENTS = ['preinstall', 'install', 'postinstall'];
 /** An installed package that has something to build, or is bound to V8. */
 export interface NotablePackage {
   name: string;
+  folder: string;
   hasScripts: boolean;
   native: boolean;
 }
@@ -30,7 +31,7 @@ export async function notablePackages(project: Project): Promise<NotablePackage[
       const foreign =
         manifest.os.length > 0 && manifest.os.every((os) => !os.startsWith('!') && os !== process.platform);
       const native = !foreign && (gyp || 'nan' in manifest.dependencies);
-      if (hasScripts || native) found.push({ name, hasScripts, native });
+      if (hasScripts || native) found.push({ name, folder, hasScripts, native });
     }
     if (entries.some((entry) => entry.name === 'node_modules' && entry.isDirectory())) {
       await visitModules(join(folder, 'node_modules'));
@@ -66,6 +67,13 @@ export async function notablePackages(project: Project): Promise<NotablePackage[
   const unplugged = await resolveInside(project.dir, '.yarn/unplugged');
   if (unplugged) await visitStore(unplugged);
   return found;
+}
+
+/** An addon may build nothing here, as one for another system's tracing does. */
+export async function lacksBinary({ folder }: NotablePackage): Promise<boolean> {
+  return !(await readdir(folder, { recursive: true }).catch(() => ['unknown.node'])).some((file) =>
+    file.endsWith('.node'),
+  );
 }
 
 export function hasBindingGyp(project: Project, dir: string): boolean {

@@ -39,7 +39,8 @@ export interface Packages {
   /** With no tracked lockfile, what `download` resolved. */
   generatedLock(): Promise<Uint8Array | undefined>;
   /** Names of installed packages, and of the project's own, that compile an addon or ship one bound to V8. */
-  nativeAddons(): Promise<string[]>;
+  /** With `built`, only the repository's own and those that have a binary. */
+  nativeAddons(options?: { built?: boolean }): Promise<string[]>;
   /** Directories of workspace packages, relative to the checkout. */
   workspaces(): Promise<string[]>;
   /** Makes the lockfile agree with the manifests as they are now, with the least change. */
