@@ -34,7 +34,21 @@ describe.concurrent('repair', () => {
     ]);
     expect(cells.evidence.findings).toEqual([{ code: 'deprecation', message: like(/DEP0999: Old/) }]);
     expect(await repo.git('diff', '--name-only', repo.firstCommit)).toBe('.nvmrc\nindex.js');
-    expect(await repo.git('log', '-1', '--format=%B')).toContain('Drover-Fix: adder: Use plus');
+    expect(await repo.git('log', '-1', '--format=%B')).toContain('Drover-Fix: adder (source): Use plus');
+  });
+
+  test("a person's commit hides neither a fix that needs a person nor a pin that came later", async ({ user }) => {
+    const seals = "exports.seal = (password) => require('crypto').createCipher('aes-256-cbc', password);\n";
+    const repo = await user.repo('app', tested({ 'index.js': `exports.add = (a, b) => a + b;\n${seals}` }));
+    await user.upgrade('app');
+    await repo.git('switch', BRANCH);
+    await repo.commit({ '.nvmrc': '24.1\n' });
+    await repo.git('switch', 'main');
+    const moved = await repo.commit({ Dockerfile: 'FROM node:20\n' });
+    await user.upgrade('app');
+    const { reason, cells } = await repo.row();
+    expect(reason.message.split('\n')).toEqual([like(/skill create-cipher/), like(/^Dockerfile: The steps would now/)]);
+    expect([cells.change.repairs.length, await repo.head()]).toEqual([1, moved]);
   });
 
   test('a repository with no pin to move is still tried on the new Node', async ({ user }) => {
@@ -57,7 +71,10 @@ describe.concurrent('repair', () => {
   });
 
   test('rows that fail alike are one cause, and a person mends one in its checkout', async ({ user }) => {
-    const first = await user.repo('first', tested({ 'index.js': breaksOn24('no /srv/a.js after 3 tries') }));
+    const first = await user.repo(
+      'first',
+      tested({ 'index.js': breaksOn24('no /srv/a.js after 3 tries'), made: '' }, { postinstall: 'echo x >made' }),
+    );
     await user.repo('second', tested({ 'index.js': breaksOn24('no /opt/b.js after 5 tries') }));
     await user.upgrade('first', 'second');
     expect((await user.drover('status')).stdout).toContain(
@@ -76,6 +93,7 @@ describe.concurrent('repair', () => {
     expect((await inCheckout('node -v; echo "exports.add = (a, b) => a + b" >index.js')).stdout).toMatch(/^v24/);
     await inCheckout('git -c user.name=Pat -c user.email=pat@example.com commit -qam Mend && git push -q');
     expect(await first.git('log', '--format=%s', BRANCH)).toBe('Mend\nUpgrade Node to 24\nStart');
+    expect(await first.git('diff', '--name-only', 'main', BRANCH)).toBe('.nvmrc\nindex.js');
     await user.drover('retry', '1');
     await user.upgrade('first');
     expect([(await first.row()).status, await first.read('.nvmrc')]).toEqual(['merged', '24\n']);

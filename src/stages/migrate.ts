@@ -56,7 +56,7 @@ export function migrateStage(services: Services): Stage {
       }
       const change = await storeChange(services, row, context, state.draft, tried);
       if (!evidence.regressed) return done({ status: 'verified', change, evidence });
-      return handedOver(row, 'regression', state, tried, { change, evidence });
+      return handedOver(row, 'regression', state, change.repairs, { change, evidence });
     },
   });
 }

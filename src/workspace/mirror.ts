@@ -118,12 +118,18 @@ export class Mirror {
   }
 
   /** The commits that `head` adds to `base`, oldest first. */
-  async commitsBetween(base: string, head: string): Promise<{ byDrover: boolean; message: string }[]> {
-    const log = await this.git(['log', '--reverse', '-z', '--format=%ce %B', `${base}..${head}`]);
-    return entriesOf(log).map((entry) => ({
-      byDrover: entry.startsWith(`${DROVER_EMAIL} `),
-      message: entry.slice(entry.indexOf(' ') + 1).trim(),
-    }));
+  async commitsBetween(base: string, head: string): Promise<{ id: string; byDrover: boolean; message: string }[]> {
+    const log = await this.git(['log', '--reverse', '-z', '--format=%H%n%ce%n%B', `${base}..${head}`]);
+    return entriesOf(log).map((entry) => {
+      const [id = '', committer, ...message] = entry.split('\n');
+      return { id, byDrover: committer === DROVER_EMAIL, message: message.join('\n').trim() };
+    });
+  }
+
+  /** A merge touches none. */
+  async pathsTouchedBy(commits: readonly string[]): Promise<string[]> {
+    const input = commits.map((commit) => `${commit}\n`).join('');
+    return entriesOf(await this.git(['diff-tree', '--stdin', '--no-commit-id', '-r', '--name-only', '-z'], { input }));
   }
 
   async treesOf(...commits: string[]): Promise<string[]> {

@@ -61,6 +61,9 @@ function prepare(board: Board, row: Row, flags: OpenFlags): Promise<{ dir: strin
       const lock = baseline?.lock ? await board.attachment(baseline.lock) : undefined;
       const installation = await project.install({ lock });
       if (installation.result.exitCode !== 0) note(describeFailedInstall(installation));
+      // What installing wrote to tracked files must not pass for the person's edit.
+      const tracked = new Set(checkout.files);
+      await checkout.discard((await checkout.changes()).filter((path) => tracked.has(path)));
       await addRealGit(checkout, branchOf(row));
       await writeFile(handedOver, '');
     }

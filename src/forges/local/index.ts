@@ -53,10 +53,11 @@ async function singleCommit({ mirror, base, head, branch }: Proposal): Promise<s
   const date = (await mirror.committedAt(head)).toISOString();
   const subjects = commits.map(({ message }) => message.split('\n')[0]);
   const authors = await mirror.git(['log', '--format=Co-authored-by: %an <%ae>', `${base.commit}..${head}`]);
+  const trailers = commits.flatMap(({ message }) => message.match(/^Drover-\w+: .*/gm) ?? []);
   const message = [
     subjects[0],
     `Squashed from ${branch}:\n${subjects.map((subject) => `- ${subject}`).join('\n')}`,
-    [...new Set(authors.split('\n'))].join('\n'),
+    [...new Set([...trailers, ...authors.split('\n')])].join('\n'),
   ].join('\n\n');
   return mirror.git(['commit-tree', `${head}^{tree}`, '-p', base.commit], {
     input: `${message}\n`,
