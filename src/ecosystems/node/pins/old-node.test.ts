@@ -8,7 +8,7 @@ test('what developers run comes first, then the image, then CI, then engines', a
   const pins: [path: string, text: string, range: string][] = [
     ['.nvmrc', 'v12.1.0', '12.1.0'],
     ['Dockerfile', 'FROM node:fermium-slim', '14'],
-    ['.travis.yml', 'node_js: [16.10, 8, stable]', '16.10'],
+    ['.travis.yml', 'node_js: [16.10, 17, 8, stable]', '16.10'],
     ['package.json', '{"engines":{"node":">=0.10"}}', '>=0.10'],
   ];
   for (const [index, [, , range]] of pins.entries()) {

@@ -21,7 +21,7 @@ interface Candidate {
 const GROUNDS: Partial<Record<Role, string>> = {
   developer: 'what developers run',
   runtime: 'what is deployed',
-  ci: 'the newest in CI',
+  ci: 'the newest long-term release in CI',
   engines: 'what the root declares',
 };
 const BELIEVED = Object.keys(GROUNDS);
@@ -52,8 +52,13 @@ function byCredibility(a: Candidate, b: Candidate): number {
     Math.sign(depth(a.path)) - Math.sign(depth(b.path)) ||
     BELIEVED.indexOf(a.role) - BELIEVED.indexOf(b.role) ||
     depth(a.path) - depth(b.path) ||
-    (a.role === 'ci' ? compareRanges(b.range, a.range) : 0)
+    (a.role === 'ci' ? isOdd(a) - isOdd(b) || compareRanges(b.range, a.range) : 0)
   );
+}
+
+/** CI also tries the odd majors, which nobody deploys. */
+function isOdd({ range }: Candidate): number {
+  return (semver.minVersion(range)?.major ?? 0) % 2;
 }
 
 /** A dot folder at the root, such as `.github`, configures the root, except for the actions kept in it. */

@@ -70,7 +70,8 @@ function matrixPin(entries: Placed[], role: Role): Pin {
   return {
     at: entries[0]?.home.start ?? 0,
     role,
-    range: ranked.at(-1)?.range,
+    // A matrix also tries the odd majors, which nobody deploys.
+    range: (ranked.findLast(({ range }) => lowestMajor(range) % 2 === 0) ?? ranked.at(-1))?.range,
     covers: entries.flatMap((entry) => entry.covers),
     move(target) {
       if (ranked.some(({ range }) => lowestMajor(range) === target.major)) return stay();
