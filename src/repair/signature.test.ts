@@ -12,6 +12,7 @@ test('failures that differ only in paths and numbers have one signature', () => 
 test('a thrown error says more than an assertion or the title of a test that passes', () => {
   const lines = ['✔ throws TypeError: bad input', 'AssertionError: 1 == 2', '  RangeError: too deep', 'not ok 3'];
   expect(keyError(lines)?.text).toBe('RangeError: too deep');
+  expect(keyError(['The process failed.', '  4:32  error  Use const'])?.text).toBe('error  Use const');
 });
 
 test('what the baseline printed too is no symptom', () => {

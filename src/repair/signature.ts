@@ -1,7 +1,7 @@
 /** In order of how much they say: a thrown error names a cause, and a failed assertion only an effect. */
 const ERROR_LINES = [
   /\b(?!Assertion)[A-Z]\w{0,40}Error(?: \[\w+\])?: \S.*|(?<!\w)Error(?: \[\w+\])?: (?!expected|Command failed)\S.*/,
-  /\berror(?: TS\d+)?: \S.*|\bnode: \S.*|^npm (?:ERR!|error) (?!code |path |A complete|command )\S.*/,
+  /\berror(?: TS\d+)?: \S.*|(?<=\d:\d+ +)error +\S.*|\bnode: \S.*|^npm (?:ERR!|error) (?!code |path |A complete|command )\S.*/,
   /\b(?:Assertion)?Error\b.*: \S.*/,
   /^\s*not ok\b.*|.*\b(?:FAIL|failed|failing)\b.*|.*[✖✗✕].*/,
 ];

@@ -33,7 +33,9 @@ export function skillsFor({ evidence, newOutput, sightings }: Trial, skills: rea
   // A finding in a test needs no person, and may still be why a gate regresses with no telling message.
   const suspects = sightings.filter(({ findings }) => evidence.regressed && findings.some(({ risk = 1 }) => risk > 1));
   const byBoth = byOutput.filter((skill) => bySource.includes(skill));
-  return [...new Set([...byBoth, ...byOutput, ...bySource, ...suspects.map(({ skill }) => skill)])];
+  // One that searches the source, and found nothing there, is the less likely for it.
+  const outputOnly = byOutput.filter(({ source }) => source.length === 0);
+  return [...new Set([...byBoth, ...outputOnly, ...byOutput, ...bySource, ...suspects.map(({ skill }) => skill)])];
 }
 
 function damageOf({ evidence, sightings }: Trial): { gates: string[]; tests: number; findings: number } {

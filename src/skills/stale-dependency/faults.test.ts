@@ -34,3 +34,9 @@ TypeError: theirs
     { error: 'TypeError: theirs', frames: [{ name: '@a/b', path: 'lib/c.js', line: 7 }] },
   ]);
 });
+
+test('a message of several lines still leads to its package', () => {
+  const output =
+    'TypeError: util.isDate is not a function\nOccurred while linting a.js\n    at f (node_modules/old/i.js:3:1)\n';
+  expect(stacksIn(output)).toMatchObject([{ frames: [{ name: 'old', path: 'i.js', line: 3 }] }]);
+});
