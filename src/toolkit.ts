@@ -9,6 +9,7 @@ export { movedRange, type Remedy, remediesFor, runsOn } from './ecosystems/node/
 export { findOldNode, PIN_GLOBS, planPins } from './ecosystems/node/pins/index.ts';
 export {
   Edits,
+  givenTo,
   type Helper,
   presenceAt,
   type RemovedApi,
@@ -20,4 +21,5 @@ export {
   type Syntax,
   sourceRule,
   syntax,
+  valuesOf,
 } from './ecosystems/node/source/index.ts';

@@ -24,7 +24,9 @@ export interface Skill {
 const MAX_BYTES = 64 * 1024;
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)$/s;
 const RULE_FILES = ['rule.ts', 'rule.mts', 'rule.js', 'rule.mjs'];
-const CODE = '**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}';
+const CODE = '**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx,vue,svelte,coffee}';
+/** Yarn's own files are megabytes that only Yarn may change. */
+const NOT_OURS = ['**/node_modules/**', '**/.yarn/**', '**/.pnp.*'];
 
 /** The convention allows only strings under `metadata`, so a list is one item a line. */
 const lines = z.union([z.string(), z.array(z.string())]).transform((value) =>
@@ -74,7 +76,7 @@ export function readSkill(folder: string): Skill {
       ...{ name, description, file, guidance: body.trim(), node: metadata.node },
       output: metadata['match-output'] ?? [],
       source: metadata['match-source'] ?? [],
-      searches: picomatch(metadata['match-files'] ?? CODE, { dot: true, ignore: '**/node_modules/**' }),
+      searches: picomatch(metadata['match-files'] ?? CODE, { dot: true, ignore: NOT_OURS }),
       ruleFile: RULE_FILES.map((rule) => join(folder, rule)).find((rule) => existsSync(rule)),
     };
   } catch (error) {

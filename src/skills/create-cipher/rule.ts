@@ -46,6 +46,7 @@ const TABLE = [...entriesFor('Cipher'), ...entriesFor('Decipher')];
 export default defineRule(
   sourceRule({
     code: 'create-cipher',
+    readsImports: true,
     find: (source, nodes) => removedUses(source, TABLE, nodes),
     fix: {
       kind: 'cryptography',

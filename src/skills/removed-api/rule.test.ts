@@ -9,7 +9,8 @@ import { REMOVED } from './table.ts';
 const skill = readSkill(import.meta.dirname);
 const UTIL = "const util = require('util');\n";
 const FS = "const fs = require('fs');\n";
-const run = (code: string, path = 'a.js') => runRule(rule, { [path]: code }, { from: '12.22.0', to: '26.0.0' });
+const run = (code: string, path = 'a.js') =>
+  runRule(rule, { [path]: code }, { from: /\.path\b/.test(code) ? '18.20.0' : '12.22.0', to: '26.0.0' });
 const onNode = (major: number, code: string): string =>
   execFileSync(join(process.env[`DROVER_TEST_NODE_${major}`] ?? '', 'node'), ['--no-warnings', '-p', code], {
     encoding: 'utf8',
@@ -76,6 +77,11 @@ describe('a removed API is replaced', () => {
       `${FS}for (const e of fs.readdirSync(d, o).filter(f)) use(e.parentPath, d.path);`,
     ],
     ['a whole module', "x = require('_stream_readable');", "x = require('stream').Readable;"],
+    [
+      'the count of a Brotli stream',
+      "x = require('zlib').createBrotliCompress().bytesRead;",
+      "x = require('zlib').createBrotliCompress().bytesWritten;",
+    ],
     ['a global', 'GLOBAL.a = 1;', 'global.a = 1;'],
     [
       'among JSX, a BOM, CRLF and emoji',
@@ -144,8 +150,8 @@ test.each([
   ["a bundle's own require", "(function (require) { require('util').isDate(a); })(r);"],
   ['a fallback', `${UTIL}const isDate = util.isDate || mine;`],
   ['a default', "const { isDate = mine } = require('util'); isDate(a);"],
-  ['a tested call', `${UTIL}if (typeof util.log === 'function') util.log(a); if ('isDate' in util) util.isDate(a);`],
-  ['a tested variable', "const { log } = require('util'); function f() { if (!log) return; log(a); }"],
+  ['a tested call', `${UTIL}if (typeof util.log === 'function') util.log(a); else mine(a);`],
+  ['a tested variable', "const { log } = require('util'); function f() { if (!log) return mine(a); log(a); }"],
   ['a fallback for older Nodes', `${FS}x = fs.constants ? fs.constants.F_OK : fs.F_OK; y = (fs.constants || fs).R_OK;`],
   ['data with its successor', 'x = dirent.parentPath ?? dirent.path;'],
   ['a polyfill', `${UTIL}if (!util.isDate) util.isDate = mine;`],

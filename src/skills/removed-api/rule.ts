@@ -4,6 +4,7 @@ import { REMOVED } from './table.ts';
 
 const { inspect, fixes } = sourceRule({
   code: 'removed-api',
+  readsImports: true,
   find: (source, nodes) => removedUses(source, REMOVED, nodes),
   fix: { kind: 'source', summary: (apis) => `Replace ${apis}`, rewrite: replaceUses },
 });

@@ -29,6 +29,13 @@ function responseMember(name: string): string[] {
   return [...owners, '~res', '~response'].map((owner) => `${owner}.${name}`);
 }
 
+const OUTGOING = ['OutgoingMessage', 'ServerResponse', 'ClientRequest', 'request', 'get'].map(
+  (name) => `http.${name}.()`,
+);
+const TLS_SERVERS = ['tls', 'https'].flatMap((module) =>
+  ['createServer.()', 'Server.()', 'Server.prototype'].map((server) => `${module}.${server}`),
+);
+const DIRENT_PATH = '^18.17 || >=20.1';
 const READDIR = ['fs.readdirSync.()', 'fs.readdir.(1)', 'fs.promises.readdir.()'];
 const OPENDIR = ['fs.opendirSync.()', 'fs.opendir.(1)', 'fs.promises.opendir.()'];
 
@@ -48,6 +55,10 @@ export const REMOVED: readonly RemovedApi[] = [
   }),
   gone(18, 'tls.parseCertString', "Use querystring.parse(text, '\\n', '='), which also decodes % escapes."),
   gone(20, 'crypto.DEFAULT_ENCODING', 'Setting it does nothing. Give each call its encoding.', { isSetting: true }),
+  gone(21, '*.asIndexedPairs', 'Use map, with a counter.', {
+    label: 'readable.asIndexedPairs',
+    added: '^16.17 || >=17.5',
+  }),
 
   moved(23, 'util.isDate', 'types.isDate'),
   moved(23, 'util.isRegExp', 'types.isRegExp'),
@@ -67,9 +78,17 @@ export const REMOVED: readonly RemovedApi[] = [
   gone(23, 'process.assert', 'Use the assert module.'),
   gone(23, '', 'Use bytesWritten.', {
     label: 'bytesRead of a zlib stream',
-    paths: ['Gzip', 'Gunzip', 'Deflate', 'Inflate', 'DeflateRaw', 'InflateRaw', 'Unzip'].map(
-      (name) => `zlib.create${name}.().bytesRead`,
-    ),
+    paths: [
+      'Gzip',
+      'Gunzip',
+      'Deflate',
+      'Inflate',
+      'DeflateRaw',
+      'InflateRaw',
+      'Unzip',
+      'BrotliCompress',
+      'BrotliDecompress',
+    ].map((name) => `zlib.create${name}.().bytesRead`),
     successor: 'bytesWritten',
     isData: true,
     replacement: { member: 'bytesWritten' },
@@ -78,11 +97,29 @@ export const REMOVED: readonly RemovedApi[] = [
   ...['enroll', 'unenroll', 'active', '_unrefActive'].map((name) =>
     gone(24, `timers.${name}`, 'Use setTimeout, clearTimeout and timeout.refresh.'),
   ),
-  gone(24, 'util.getCallSite', 'Use util.getCallSites.', { successor: 'getCallSites' }),
+  gone(24, 'util.getCallSite', 'Use util.getCallSites.', { successor: 'getCallSites', added: '>=22.9' }),
+  ...['_headers', '_headerNames'].map((name) =>
+    gone(24, '', 'Use getHeaders, getHeaderNames and setHeader.', {
+      label: `response.${name}`,
+      paths: [
+        ...responseMember(name),
+        ...[...OUTGOING, 'https.request.()', 'https.get.()', '~req'].map((owner) => `${owner}.${name}`),
+      ],
+      successor: ['getHeaders', 'getHeaderNames', 'getRawHeaderNames'],
+      isData: true,
+      isSetting: true,
+    }),
+  ),
+  gone(24, '', 'Use setSecureContext.', {
+    label: 'setOptions of a TLS server',
+    paths: TLS_SERVERS.map((server) => `${server}.setOptions`),
+    successor: 'setSecureContext',
+  }),
   gone(24, 'tls.createSecurePair', 'Use tls.TLSSocket.'),
   gone(24, 'net._setSimultaneousAccepts', 'Delete the call.'),
   gone(24, '', 'Use parentPath.', {
     label: 'dirent.path',
+    added: DIRENT_PATH,
     paths: READDIR.map((list) => `${list}.[].path`),
     successor: 'parentPath',
     isData: true,
@@ -90,6 +127,7 @@ export const REMOVED: readonly RemovedApi[] = [
   }),
   gone(24, '', "Use parentPath. From opendir, path could include the entry's own name.", {
     label: 'dirent.path',
+    added: DIRENT_PATH,
     paths: [...OPENDIR.map((list) => `${list}.[].path`), '~dirent.path'],
     successor: 'parentPath',
     isData: true,

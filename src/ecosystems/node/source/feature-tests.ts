@@ -4,6 +4,8 @@ import { is, operatorOf, parentBy, partsOf, type Syntax, same, stringOf, unwrapp
 export interface Feature {
   name: string;
   is(node: Syntax): boolean;
+  /** The condition that a variable stands for. */
+  expand?(node: Syntax): Syntax | undefined;
 }
 
 const EQUALITY = /^[!=]==?$/;
@@ -36,16 +38,18 @@ export function presenceAt(node: Syntax, feature: Feature): boolean | undefined 
   return known ?? presenceAt(parent, feature);
 }
 
-function returnsEarly(statement: Syntax): boolean {
+export function returnsEarly(statement: Syntax): boolean {
   const branch = is(statement, 'if_statement') ? statement.field('consequence') : null;
   return is(is(branch, 'statement_block') ? partsOf(branch).at(-1) : branch, 'return_statement');
 }
 
 /** What a condition's outcome says of the feature. */
-function implied(condition: Syntax | null, outcome: boolean, feature: Feature): boolean | undefined {
+export function implied(condition: Syntax | null, outcome: boolean, feature: Feature): boolean | undefined {
   if (!condition) return undefined;
   const node = unwrapped(condition);
   if (feature.is(node)) return outcome;
+  const meant = feature.expand?.(node);
+  if (meant) return implied(meant, outcome, feature);
   const operator = operatorOf(node) ?? '';
   const [left, right] = [node.field('left'), node.field('right')];
   if (operator === '!') return implied(node.field('argument'), !outcome, feature);

@@ -7,3 +7,4 @@ export type { Source } from './source.ts';
 export { type Spot, sourceRule } from './source-rule.ts';
 export type { Syntax } from './syntax.ts';
 export * as syntax from './syntax.ts';
+export { givenTo, valuesOf } from './values.ts';

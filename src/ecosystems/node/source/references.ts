@@ -1,7 +1,7 @@
-import { loadsIn } from './loads.ts';
+import { isBundledLoad, loadsIn } from './loads.ts';
 import type { Source } from './source.ts';
 import { argumentsOf, callOf, is, keyOf, operatorOf, parentBy, partsOf, type Syntax, same, wrapped } from './syntax.ts';
-import { isAssignedOnce } from './variables.ts';
+import { isAssignedOnce, isExported } from './variables.ts';
 
 export interface Reference {
   api: string;
@@ -11,16 +11,20 @@ export interface Reference {
   certain: boolean;
 }
 
-const INTEROP = /^_*(interop\w*|importDefault|importStar|toESM)$|\.__import(Default|Star)$/;
+const INTEROP = /^_*(interop\w*|importDefault|importStar|toESM)$|\.__import(Default|Star)$|^[\w$]+\.n$/;
 const VISITS_ITEMS = /^(forEach|map|flatMap|filter|find|findLast|some|every|sort|toSorted)$/;
 const KEEPS_ITEMS = /^(filter|sort|toSorted|slice|reverse|toReversed)$/;
 
 /**
  * Follows values through one file, from where a module or a global enters it. An API is a path: `util.isDate`,
  * `global.navigator`. The step `()` is a call's result, `(1)` the second parameter of its callback, and `[]` an item.
- * The root `~res` is any variable named `res`.
+ * The root `~res` is any variable or member named `res`, and `*` is anything. `onLost` hears where a trail ends.
  */
-export function referencesTo(source: Source, apis: readonly string[]): Reference[] {
+export function referencesTo(
+  source: Source,
+  apis: readonly string[],
+  onLost?: (node: Syntax, path: string) => void,
+): Reference[] {
   const found = new Map<number, Reference>();
   const seen = new Set<string>();
   const leadsOn = (path: string): boolean => apis.some((api) => api.startsWith(`${path}.`));
@@ -51,6 +55,9 @@ export function referencesTo(source: Source, apis: readonly string[]): Reference
     else if (is(parent, 'for_in_statement') && fills('right')) bind(parent.field('left'), `${path}.[]`, certain);
     else if (is(parent, 'variable_declarator') && fills('value')) bind(parent.field('name'), path, certain);
     else if (/assignment_(expression|pattern)$/.test(String(parent.kind())) && fills('right')) {
+      // In a bundle, every module has a `module.exports` of its own.
+      if (isBundledLoad(node)) return;
+      if (is(parent.field('left'), 'member_expression', 'subscript_expression')) onLost?.(node, path);
       bind(parent.field('left'), path, certain && is(parent, 'assignment_expression'));
       follow(parent, path, certain);
     } else if (
@@ -59,13 +66,16 @@ export function referencesTo(source: Source, apis: readonly string[]): Reference
       follow(parent, path, false);
     else if (callOf(node)) {
       follow(parent, `${path}.()`, certain);
+      // webpack's default import is a function that gives the module.
+      if (/^\w+$/.test(path)) follow(parent, path, false);
       for (const [at, name] of callbackParameters(parent).entries()) bind(name, `${path}.(${at})`, certain);
-    }
+    } else onLost?.(node, path);
   }
 
   function member(node: Syntax, path: string, certain: boolean): void {
     const key = keyOf(node) ?? '[]';
     const call = callOf(node);
+    if (key === '[]') onLost?.(node, path);
     if (call && key === 'then') bind(callbackParameters(call)[0], path, certain);
     if (call && VISITS_ITEMS.test(key)) bind(callbackParameters(call)[0], `${path}.[]`, certain);
     if (call && KEEPS_ITEMS.test(key)) follow(call, path, certain);
@@ -77,10 +87,11 @@ export function referencesTo(source: Source, apis: readonly string[]): Reference
     if (!target || !leadsOn(path) || !visit(target, path, certain)) return;
     if (is(target, 'identifier', 'shorthand_property_identifier_pattern')) {
       const variable = source.variables.of(target);
+      if (isExported(variable)) onLost?.(target, path);
       for (const read of variable.reads) follow(read, path, certain && isAssignedOnce(variable));
     } else if (is(target, 'assignment_pattern')) bind(target.field('left'), path, false);
     else if (is(target, 'member_expression')) {
-      const alike = source.all('member_expression').filter((node) => node.text() === target.text());
+      const alike = source.members(keyOf(target) ?? '').filter((node) => node.text() === target.text());
       for (const node of alike) follow(node, path, false);
     } else if (is(target, 'array_pattern')) for (const item of partsOf(target)) bind(item, `${path}.[]`, certain);
     else for (const part of is(target, 'object_pattern') ? partsOf(target) : []) property(part, path, certain);
@@ -102,8 +113,8 @@ export function referencesTo(source: Source, apis: readonly string[]): Reference
     } else for (const part of partsOf(node)) imported(part, path);
   }
 
-  for (const { module, node } of loadsIn(source)) {
-    if (is(node, 'call_expression')) reach(node, module, true);
+  for (const { module, node, isBundled } of loadsIn(source)) {
+    if (is(node, 'call_expression')) reach(node, module, !isBundled);
     else if (visit(node, module, true)) imported(node, module);
   }
   const globals = apis.flatMap((api) => /^global\.(\w+)/.exec(api)?.[1] ?? []);
@@ -115,7 +126,10 @@ export function referencesTo(source: Source, apis: readonly string[]): Reference
     }
   }
   for (const name of new Set(apis.flatMap((api) => /^~(\w+)/.exec(api)?.[1] ?? []))) {
-    for (const node of source.variables.mentions(name)) follow(node, `~${name}`, false);
+    for (const node of [...source.variables.mentions(name), ...source.members(name)]) follow(node, `~${name}`, false);
+  }
+  for (const api of apis.filter((each) => each.startsWith('*.'))) {
+    for (const node of source.members(api.slice(2))) visit(node, api, false);
   }
   return [...found.values()].sort((a, b) => a.node.range().start.index - b.node.range().start.index);
 }

@@ -1,5 +1,7 @@
 import semver from 'semver';
 import type { Helper } from './edits.ts';
+import { escapedReferences, defines as isDefinedIn } from './escapes.ts';
+import { hasFallback, isBareOptionalCall } from './fallbacks.ts';
 import { type Feature, isFeatureTest, presenceAt } from './feature-tests.ts';
 import { localOf, type Reference, referencesTo } from './references.ts';
 import type { Source } from './source.ts';
@@ -13,9 +15,11 @@ export interface RemovedApi {
   label?: string;
   /** The first major of Node without it. */
   removed: number;
+  /** The Nodes that have it, if it came after 12. */
+  added?: string;
   advice: string;
-  /** A member whose absence shows a Node that still has this API. */
-  successor?: string;
+  /** A member, or several, whose absence shows a Node that still has this API. */
+  successor?: string | readonly string[];
   /** Only calls whose arguments match are affected. */
   calledWith?: RegExp;
   /** Assigning to it used to change what Node does. */
@@ -45,11 +49,19 @@ export interface RemovedUse extends Spot, Reference {
   holder?: Variable;
 }
 
-/** Where a file names an API that the new Node lacks. */
+/** Where a file names an API that the old Node had and the new one lacks. */
 export function removedUses(source: Source, table: readonly RemovedApi[], { from, to }: Nodes): RemovedUse[] {
-  const gone = table.filter(({ removed }) => removed <= semver.major(to));
+  const gone = table.filter(
+    ({ removed, added = '*' }) =>
+      semver.major(from) < removed && removed <= semver.major(to) && semver.satisfies(from, added),
+  );
   const paths = gone.flatMap((entry) => entry.paths);
-  const references = referencesTo(source, paths).filter(({ node }) => !isInType(node));
+  const byName = gone.flatMap((entry) => (entry.calledWith ? [] : entry.paths));
+  const followed = referencesTo(source, paths).filter((reference) => !isOwn(source, reference));
+  const guessed = escapedReferences(source, byName).filter(
+    ({ node }) => !followed.some((each) => same(each.node, node)),
+  );
+  const references = [...followed, ...guessed].filter(({ node }) => !isInType(node));
   return gone.flatMap((entry) => {
     const own = references.filter(({ api }) => entry.paths.includes(api));
     const uses = own.map((reference) => ({ ...reference, holder: holderOf(source, reference.node) }));
@@ -57,6 +69,8 @@ export function removedUses(source: Source, table: readonly RemovedApi[], { from
     const name = entry.paths[0]?.split('.').at(-1) ?? '';
     const feature: Feature = { name, is: (node) => mentions.some((mention) => same(mention, node)) };
     const subject = entry.label ?? entry.paths[0] ?? '';
+    // A rewrite would leave a test such as `'isDate' in util` to turn the use away.
+    const isTestedByName = own.length > 0 && entry.paths[0] !== name && source.words(name).some(isAskedFor);
 
     return uses.flatMap((use): RemovedUse[] => {
       const { node, holder } = use;
@@ -66,12 +80,25 @@ export function removedUses(source: Source, table: readonly RemovedApi[], { from
       // An import of a name that is not exported fails before any test of it runs. TypeScript drops one that is unused.
       const links = is(node, 'import_specifier') && (reads.length > 0 || !source.isTypeScript);
       const harmless = defines || (!links && reads.every((read) => isGuarded(read, entry, feature)));
-      // What the old Node lacked as well was broken already, or comes from somewhere else.
-      const certain = use.certain && semver.major(from) < entry.removed;
-      const message = `${subject} was removed in Node ${entry.removed}. ${entry.advice}`;
+      const certain = use.certain && !isTestedByName;
+      const doubt = guessed.some((each) => same(each.node, node)) ? `This may be ${subject}, which` : subject;
+      const message = `${doubt} was removed in Node ${entry.removed}. ${entry.advice}`;
       return [{ ...use, entry, subject, message, defines, harmless, certain }];
     });
   });
+}
+
+/** A guess by name gives way to a class of the file's own that has the member. */
+function isOwn(source: Source, { api }: Reference): boolean {
+  const name = api.split('.').at(-1) ?? '';
+  return api.startsWith('*')
+    ? isDefinedIn(source, name)
+    : api.startsWith('~') && source.text.includes(`this.${name} = `);
+}
+
+function isAskedFor(word: Syntax): boolean {
+  const user = is(word, 'string_fragment') ? word.parent()?.parent() : undefined;
+  return is(user, 'arguments') || operatorOf(user) === 'in';
 }
 
 function holderOf(source: Source, node: Syntax): Variable | undefined {
@@ -85,11 +112,16 @@ function isAffected(node: Syntax, { calledWith }: RemovedApi): boolean {
   return !calledWith || calledWith.test(callOf(node)?.field('arguments')?.text() ?? '');
 }
 
-function isGuarded(node: Syntax, { successor, isData }: RemovedApi, feature: Feature): boolean {
-  if (isData) return Boolean(successor && wrapped(node).parent()?.text().includes(successor));
-  const hasDefault = is(node, 'object_assignment_pattern') || is(node.field('value'), 'assignment_pattern');
-  if (hasDefault || isFeatureTest(node) || presenceAt(node, feature)) return true;
-  if (!successor) return false;
+function isGuarded(node: Syntax, { successor = [], isData }: RemovedApi, feature: Feature): boolean {
+  const successors = [successor].flat();
+  if (successors.some((name) => isOnlyWithout(node, name))) return true;
+  if (isData) return successors.some((name) => wrapped(node).parent()?.text().includes(name));
+  if (is(node, 'object_assignment_pattern') || is(node.field('value'), 'assignment_pattern')) return true;
+  if (isFeatureTest(node)) return !isBareOptionalCall(node);
+  return presenceAt(node, feature) === true && hasFallback(node, feature);
+}
+
+function isOnlyWithout(node: Syntax, successor: string): boolean {
   const newer: Feature = { name: successor, is: (test) => (keyOf(test) ?? test.text()) === successor };
   // As in `(fs.constants || fs).F_OK`.
   const owner = unwrapped(node.field('object') ?? node);

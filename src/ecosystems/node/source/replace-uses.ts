@@ -1,7 +1,7 @@
 import { Edits } from './edits.ts';
 import type { RemovedUse, Replacement } from './removed-uses.ts';
 import type { Source } from './source.ts';
-import { argumentsOf, callOf, is, keyOf, operatorOf, partsOf, type Syntax, spanOf } from './syntax.ts';
+import { argumentsOf, callOf, is, keyOf, operatorOf, parentBy, partsOf, type Syntax, spanOf } from './syntax.ts';
 import { withoutUnused } from './unused-imports.ts';
 
 /** Where a comparison needs no brackets. */
@@ -37,12 +37,25 @@ export function replaceUses(source: Source, uses: readonly RemovedUse[], everywh
 
   function byCode({ node, holder }: RemovedUse, { inline, helper }: Replacement): void {
     if (!holder && !is(node, 'member_expression', 'subscript_expression')) return;
-    const sites = (holder?.reads ?? [node]).map((site) => ({ site, inlined: inline && inlining(site, inline) }));
+    const sites = (holder?.reads ?? [node]).map((site) => ({
+      site,
+      inlined: dropping(site) ?? (inline && inlining(site, inline)),
+    }));
     if (!helper && sites.some(({ inlined }) => !inlined)) return;
     for (const { site, inlined } of sites) {
       if (inlined) inlined();
       else if (helper) replaceValue(site, edits.helper(helper));
     }
+  }
+
+  /** The guard in `util.isString && util.isString(a)` has nothing left to ask. */
+  function dropping(site: Syntax): (() => void) | undefined {
+    const comparison = operatorOf(site.parent()) === 'typeof' ? site.parent()?.parent() : undefined;
+    const guard = comparison && /^typeof \S+ ===? ['"]function['"]$/.test(comparison.text()) ? comparison : site;
+    const both = parentBy(guard, 'binary_expression', 'left');
+    const rest = operatorOf(both) === '&&' ? both?.field('right') : undefined;
+    if (!rest || !is(rest, 'call_expression') || startsStatement(guard)) return undefined;
+    return () => edits.replace({ start: spanOf(guard).start, end: spanOf(rest).start }, '');
   }
 
   /** Nothing where the argument would be evaluated twice, or would bind differently. */
@@ -53,9 +66,7 @@ export function replaceUses(source: Source, uses: readonly RemovedUse[], everywh
     const isCall = /^[\w.]+\(\$\)$/.test(template);
     const repeats = template.split('$').length > 2;
     if (!isCall && !is(argument, ...(repeats ? ['identifier'] : TIGHT_ARGUMENTS))) return undefined;
-    // A bracket at the start of a statement would continue a line before it that has no semicolon.
-    const statement = call.ancestors().find((node) => is(node, 'expression_statement'));
-    if (!isCall && statement && spanOf(statement).start === spanOf(call).start) return undefined;
+    if (!isCall && startsStatement(call)) return undefined;
 
     const logical = /&&|\|\|/.test(template);
     const negation = !isCall && !logical && operatorOf(call.parent()) === '!' ? call.parent() : null;
@@ -91,4 +102,10 @@ export function replaceUses(source: Source, uses: readonly RemovedUse[], everywh
     else if (/^(\w+$|require\()/.test(node.text())) replaceValue(node, edits.code(replacement.expression));
   }
   return withoutUnused(source, edits.toString(), uses);
+}
+
+/** A bracket at the start of a statement would continue a line before it that has no semicolon. */
+function startsStatement(node: Syntax): boolean {
+  const statement = node.ancestors().find((each) => is(each, 'expression_statement'));
+  return statement !== undefined && spanOf(statement).start === spanOf(node).start;
 }

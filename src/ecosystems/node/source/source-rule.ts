@@ -1,7 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import type { Finding } from '../../../model/finding.ts';
 import type { FixKind } from '../../../model/repair.ts';
-import { type FileRole, roleOf } from './file-role.ts';
+import type { FileRole } from './file-role.ts';
+import { generatedFinding } from './generated.ts';
+import type { Reader } from './own-modules.ts';
+import { searchFiles } from './search-files.ts';
 import { Source } from './source.ts';
 import type { Syntax } from './syntax.ts';
 
@@ -23,6 +25,8 @@ export interface Spot {
 export interface SourceSearch<Found extends Spot> {
   code: string;
   find(source: Source, nodes: Nodes, role: FileRole): Found[];
+  /** Fills `source.imported`. */
+  readsImports?: boolean;
   fix?: {
     kind: FixKind;
     /** Gets the subjects, and is followed by the number of files. */
@@ -32,13 +36,9 @@ export interface SourceSearch<Found extends Spot> {
   };
 }
 
-interface Reader {
-  files: readonly string[];
-  readBytes(path: string): Promise<Uint8Array>;
-}
-
 interface Writer {
   write(path: string, content: Uint8Array): Promise<unknown>;
+  report(finding: Finding): unknown;
 }
 
 interface Scope {
@@ -62,21 +62,9 @@ const WEIGHT: Record<FileRole, Partial<Finding>> = { shipped: { needsPerson: tru
 const NAMED_SUBJECTS = 3;
 
 /** The rule of a skill that finds, and perhaps rewrites, something on the syntax tree of each file. */
-export function sourceRule<Found extends Spot>({ code, find, fix }: SourceSearch<Found>): SourceRule {
-  async function search(repo: Reader, { node, files }: Scope) {
-    const results = [];
-    for (const path of files) {
-      const bytes = Buffer.from(await repo.readBytes(path));
-      // Latin-1 gives back any bytes as they were.
-      const encoding: BufferEncoding = isUtf8(bytes) ? 'utf8' : 'latin1';
-      const text = bytes.toString(encoding);
-      if (!isCode(path, text)) continue;
-      const [source, role] = [new Source(path, text), roleOf(path, repo.files)];
-      const spots = find(source, node, role);
-      if (spots.length > 0) results.push({ source, role, encoding, spots });
-    }
-    return results;
-  }
+export function sourceRule<Found extends Spot>({ code, find, fix, readsImports }: SourceSearch<Found>): SourceRule {
+  const search = (repo: Reader, { node, files }: Scope) =>
+    searchFiles(repo, files, (source, role) => find(source, node, role), readsImports);
 
   const inspect: SourceRule['inspect'] = async (repo, match) =>
     (await search(repo, match)).flatMap(({ source, role, spots }) =>
@@ -90,14 +78,15 @@ export function sourceRule<Found extends Spot>({ code, find, fix }: SourceSearch
     const results = await search(repo, failure);
     const shipped = results.flatMap(({ role, spots }) => (role === 'shipped' ? spots : []));
     const changes = results.flatMap(({ source, role, encoding, spots }) => {
-      const text = harmful(spots).length > 0 ? fix.rewrite(source, spots, shipped) : source.text;
-      const rewritten = text === source.text ? source : new Source(source.path, text);
+      const text = encoding && harmful(spots).length > 0 ? fix.rewrite(source, spots, shipped) : source.text;
+      const rewritten = text === source.text ? source : new Source(source.path, text, source.imported);
       if (rewritten === source || rewritten.errors > source.errors) return [];
       const left = harmful(find(rewritten, failure.node, role));
       const times = (list: Found[], subject: string): number => list.filter((spot) => spot.subject === subject).length;
       const subjects = harmful(spots).map(({ subject }) => subject);
       const mended = subjects.filter((subject) => times(left, subject) < times(harmful(spots), subject));
-      return mended.length > 0 ? { path: source.path, role, mended, bytes: Buffer.from(text, encoding) } : [];
+      const caveat = generatedFinding(source.path, source.text);
+      return mended.length > 0 ? { path: source.path, role, mended, caveat, bytes: Buffer.from(text, encoding) } : [];
     });
     // An edit to a test adds to the risk, so tests are left alone while the gates are green.
     const scopes = failure.gates.length === 0 ? [['shipped']] : [['shipped', 'test'], ['shipped'], Object.keys(WEIGHT)];
@@ -108,7 +97,10 @@ export function sourceRule<Found extends Spot>({ code, find, fix }: SourceSearch
         kind: fix.kind,
         summary: `${fix.summary(listOf(files.flatMap(({ mended }) => mended)))} in ${countOf(files)}`,
         async apply(checkout) {
-          for (const { path, bytes } of files) await checkout.write(path, bytes);
+          for (const { path, bytes, caveat } of files) {
+            await checkout.write(path, bytes);
+            if (caveat) checkout.report(caveat);
+          }
         },
       }));
   };
@@ -117,12 +109,6 @@ export function sourceRule<Found extends Spot>({ code, find, fix }: SourceSearch
 
 function harmful<Found extends Spot>(spots: Found[]): Found[] {
   return spots.filter(({ harmless }) => !harmless);
-}
-
-function isCode(path: string, text: string): boolean {
-  // Yarn's own files are megabytes that only Yarn may change.
-  if (/\.d\.[cm]?ts$|(^|\/)\.(yarn\/|pnp\.)/.test(path)) return false;
-  return /\.([cm]?[jt]s|[jt]sx|snap)$/.test(path) || /^#!.*\bnode\b/.test(text);
 }
 
 function listOf(subjects: string[]): string {
