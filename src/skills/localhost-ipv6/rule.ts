@@ -1,5 +1,5 @@
 import { defineRule } from 'drover';
-import { Edits, type Source, type Spot, type Syntax, sourceRule, syntax } from 'drover/toolkit';
+import { Edits, type Source, type Spot, type Syntax, sourceRule, syntax, valuesOf } from 'drover/toolkit';
 import semver from 'semver';
 
 const WHAT = {
@@ -7,20 +7,28 @@ const WHAT = {
   message: 'From Node 17 this server may bind ::1 alone, and refuse whatever calls 127.0.0.1.',
 };
 
-function listeners(source: Source): Spot[] {
-  const isLocalhost = (node: Syntax): boolean => syntax.stringOf(node) === 'localhost';
-  return source
-    .all('call_expression')
-    .filter((call) => syntax.keyOf(call.field('function')) === 'listen')
-    .flatMap(syntax.argumentsOf)
-    .flatMap((argument) => {
-      const options = syntax.is(argument, 'object') ? syntax.partsOf(argument) : [];
-      const host = options.find((entry) => syntax.keyOf(entry) === 'host')?.field('value') ?? argument;
-      // As in `process.env.HOST || 'localhost'`.
-      return /^(\|\||\?\?)$/.test(syntax.operatorOf(host) ?? '') ? syntax.partsOf(host) : host;
-    })
-    .filter(isLocalhost)
-    .map((node) => ({ ...WHAT, node }));
+interface Host extends Spot {
+  /** It is written in the call, so nothing else reads it. */
+  isInline: boolean;
+}
+
+function listeners(source: Source): Host[] {
+  // Most files that name localhost are clients, and need not be parsed.
+  if (!/\.listen\b/.test(source.text)) return [];
+  const calls = source.members('listen').flatMap((member) => syntax.callOf(member) ?? []);
+  const hosts = calls.flatMap((call) =>
+    syntax
+      .argumentsOf(call)
+      .flatMap((argument) => valuesOf(source, argument))
+      .flatMap((value) => (syntax.is(value, 'object') ? valuesOf(source, hostIn(value)) : value))
+      .filter((node) => syntax.stringOf(node) === 'localhost')
+      .map((node) => ({ ...WHAT, node, isInline: node.ancestors().some((each) => syntax.same(each, call)) })),
+  );
+  return [...new Map(hosts.map((host) => [host.node.id(), host])).values()];
+}
+
+function hostIn(options: Syntax): Syntax | undefined {
+  return syntax.partsOf(options).find((entry) => syntax.keyOf(entry) === 'host');
 }
 
 export default defineRule(
@@ -32,7 +40,8 @@ export default defineRule(
       summary: (host) => `Listen on 127.0.0.1, as ${host} used to mean,`,
       rewrite(source, hosts) {
         const edits = new Edits(source);
-        for (const { node } of hosts) edits.replace(node, node.text().replace('localhost', '127.0.0.1'));
+        for (const { node } of hosts.filter(({ isInline }) => isInline))
+          edits.replace(node, node.text().replace('localhost', '127.0.0.1'));
         return edits.toString();
       },
     },

@@ -1,22 +1,20 @@
 import { defineRule, type Fix } from 'drover';
-import { matchingLines, scriptsOfGates, writeScripts } from 'drover/toolkit';
+import { scriptsOfGates, sourceRule, writeScripts } from 'drover/toolkit';
 import semver from 'semver';
+import { refusedAlgorithms } from './algorithms.ts';
 import { BUNDLER, bundlerUpdate } from './bundlers.ts';
 
 const FLAG = '--openssl-legacy-provider';
-/** Triple DES, as `des3` or `des-ede…`, is still there. */
-const REFUSED =
-  /create(?:Hash|Hmac|Cipheriv|Decipheriv)\(\s*['"`](md4|mdc2|whirlpool|des(?!3|-ede)[\w-]*|(?:bf|blowfish|rc[24]|cast5?|idea|seed)\b[\w-]*)['"`]/gi;
 const UNSUPPORTED = /ERR_OSSL_EVP_UNSUPPORTED|digital envelope routines::unsupported/;
 const PACKAGE = /node_modules\/([\w-]+)\//g;
 
+const { inspect } = sourceRule({
+  code: 'openssl-3',
+  find: (source, { from }) => (semver.major(from) < 17 ? refusedAlgorithms(source) : []),
+});
+
 export default defineRule({
-  async inspect(repo, { node, files }) {
-    if (semver.major(node.from) >= 17) return [];
-    return (await matchingLines(repo, files, REFUSED)).map(({ file, line, match: [, algorithm] }) => {
-      return { code: 'openssl-3', file, line, needsPerson: true, message: `OpenSSL 3 refuses ${algorithm}.` };
-    });
-  },
+  inspect,
 
   async fixes(repo, { gates, output }) {
     // With the flag, a program's own use of such an algorithm would pass here and still fail wherever it runs.

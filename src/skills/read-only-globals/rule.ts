@@ -8,8 +8,10 @@ import {
   type Syntax,
   sourceRule,
   syntax,
+  valuesOf,
 } from 'drover/toolkit';
 import semver from 'semver';
+import { behindNavigator } from './browser-tests.ts';
 
 interface Write extends Spot {
   /** Set where it is a statement of its own, so that nothing reads its result. */
@@ -17,6 +19,8 @@ interface Write extends Spot {
 }
 
 const READ_ONLY_SINCE = { crypto: 19, navigator: 21 };
+const NOT_THE_MODULE =
+  'From Node 19 the global crypto is Web Crypto, so this no longer sets it to the module, and crypto.randomBytes is missing.';
 
 function writesOf(source: Source, name: string, since: number): Write[] {
   const message = `The global ${name} is read-only from Node ${since}, so this assignment throws or is ignored.`;
@@ -24,10 +28,20 @@ function writesOf(source: Source, name: string, since: number): Write[] {
   const feature = { name, is: (node: Syntax) => references.some((each) => syntax.same(each.node, node)) };
 
   const direct = references.flatMap(({ node, certain }): Write[] => {
-    const assignment = syntax.parentBy(syntax.wrapped(node), 'assignment_expression', 'left');
+    const target = syntax.wrapped(node);
+    const assignment = syntax.parentBy(target, 'assignment_expression', 'left');
+    const value = (assignment ?? syntax.parentBy(target, 'augmented_assignment_expression', 'left'))?.field('right');
+    if (!value) return [];
+    const values = valuesOf(source, value);
+    const keepsOld = values.some(feature.is) || references.some((each) => isWithin(each.node, value));
+    const isPolyfill = !assignment || presenceAt(assignment, feature) === false;
+    if ((isPolyfill || keepsOld) && values.some((each) => isCryptoModule(source, each)))
+      return [{ node, subject: name, message: NOT_THE_MODULE }];
     // A polyfill gives way to Node's own.
-    if (!assignment || presenceAt(assignment, feature) === false) return [];
-    const plain = certain && syntax.is(assignment.parent(), 'expression_statement');
+    if (isPolyfill) return [];
+    // Defining it as what it already is would mend nothing, unless the stand-in is the very thing that Node has.
+    const mends = !keepsOld || /\bwebcrypto$/.test(value.text());
+    const plain = certain && mends && syntax.is(assignment.parent(), 'expression_statement');
     return [{ node, subject: name, message, assignment: plain ? assignment : undefined }];
   });
   const merged = referencesTo(source, ['global.Object.assign']).flatMap(({ node }) => {
@@ -38,6 +52,16 @@ function writesOf(source: Source, name: string, since: number): Write[] {
     return entries.filter((entry) => syntax.keyOf(entry) === name).map((node) => ({ node, subject: name, message }));
   });
   return [...direct, ...merged];
+}
+
+function isWithin(node: Syntax, outer: Syntax): boolean {
+  return node.ancestors().some((each) => syntax.same(each, outer));
+}
+
+function isCryptoModule(source: Source, value: Syntax): boolean {
+  const [declaration] = syntax.is(value, 'identifier') ? source.variables.of(value).declarations : [];
+  const statement = declaration?.ancestors().find((each) => syntax.is(each, 'import_statement'));
+  return /^(require\(|import (\* as )?[\w$]+ from )['"](node:)?crypto['"][);]?$/.test((statement ?? value).text());
 }
 
 function rewrite(source: Source, writes: Write[]): string {
@@ -62,7 +86,10 @@ export default defineRule(
     find: (source, { from, to }) =>
       Object.entries(READ_ONLY_SINCE)
         .filter(([, since]) => semver.major(from) < since && since <= semver.major(to))
-        .flatMap(([name, since]) => writesOf(source, name, since)),
+        .flatMap(([name, since]): Write[] => [
+          ...writesOf(source, name, since),
+          ...(name === 'navigator' ? behindNavigator(source) : []),
+        ]),
     fix: { kind: 'source', summary: (names) => `Set the global ${names} with defineProperty`, rewrite },
   }),
 );

@@ -1,3 +1,6 @@
+import type { Match } from 'drover';
+import semver from 'semver';
+
 export interface RemovedFlag {
   /** The first even major without it. */
   major: number;
@@ -38,3 +41,11 @@ export const REMOVED_FLAGS: ReadonlyMap<string, RemovedFlag> = new Map([
   ['trace-atomics-wait', { major: 24 }],
   ['experimental-transform-types', { major: 26 }],
 ]);
+
+/** The flag of that name, if this upgrade loses it. `context` is the text around it. */
+export function crossedFlag(name: string, context: string, { from, to }: Match['node']): RemovedFlag | undefined {
+  // The loader of ts-node reads this flag for itself.
+  if (name.endsWith('specifier-resolution') && context.includes('ts-node')) return undefined;
+  const flag = REMOVED_FLAGS.get(name.replaceAll('_', '-'));
+  return flag && semver.major(from) < flag.major && flag.major <= semver.major(to) ? flag : undefined;
+}

@@ -1,7 +1,7 @@
 import { defineRule, type Match, type RepoReader } from 'drover';
 import { matchingLines } from 'drover/toolkit';
-import semver from 'semver';
-import { REMOVED_FLAGS, type RemovedFlag } from './flags.ts';
+import { crossedFlag, type RemovedFlag } from './flags.ts';
+import { inCode, isProgram } from './in-code.ts';
 import { withoutFlag } from './rewrite.ts';
 
 interface Use extends RemovedFlag {
@@ -12,9 +12,10 @@ interface Use extends RemovedFlag {
 
 export default defineRule({
   async inspect(repo, match) {
-    return (await usesIn(repo, match)).map(({ file, line, flag, major }) => {
+    const inScripts = (await usesIn(repo, match)).map(({ file, line, flag, major }) => {
       return { code: 'removed-flag', file, line, needsPerson: true, message: `Node ${major} no longer has ${flag}.` };
     });
+    return [...inScripts, ...(await inCode.inspect(repo, { ...match, files: match.files.filter(isProgram) }))];
   },
 
   async fixes(repo, failure) {
@@ -36,14 +37,15 @@ export default defineRule({
 });
 
 async function usesIn(repo: RepoReader, { node, files }: Match): Promise<Use[]> {
-  const words = await matchingLines(repo, files, /(?<![\w-])(--)?([a-z]+(?:[-_][a-z]+)+)/g);
+  const words = await matchingLines(
+    repo,
+    files.filter((file) => !isProgram(file)),
+    /(?<![\w-])(--)?([a-z]+(?:[-_][a-z]+)+)/g,
+  );
   return words.flatMap(({ file, line, match: { 0: flag, 1: dashes, 2: name = '', input = '' } }) => {
-    const removed = REMOVED_FLAGS.get(name.replaceAll('_', '-'));
+    const removed = crossedFlag(name, input, node);
     // Mocha's settings name Node's flags without dashes.
     if (!removed || (!dashes && !file.includes('.mocharc'))) return [];
-    // The loader of ts-node reads this flag for itself.
-    if (name.endsWith('specifier-resolution') && input.includes('ts-node')) return [];
-    const crossed = semver.major(node.from) < removed.major && removed.major <= semver.major(node.to);
-    return crossed ? { ...removed, file, line, flag } : [];
+    return { ...removed, file, line, flag };
   });
 }
