@@ -74,6 +74,7 @@ test.each([
 test.each([
   'x = res.getHeaders ? res.getHeaders() : res._headers;',
   'chart.setOptions(a);',
+  `${UTIL}f(util); const B = require('buffer').Buffer; B.isBuffer(a);`,
   'list.map((dirent) => dirent.path);',
   `${UTIL}const _ = require('lodash'); f(util); _.isString(a); Buffer.isBuffer(a); util.types.isDate(a); logger.log(a);`,
   `${UTIL}const mine = { ...util, isDate(a) {} }; mine.isDate(a);`,

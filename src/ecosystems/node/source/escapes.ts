@@ -88,7 +88,7 @@ function bearers(source: Source, module: string, name: string): Syntax[] {
 
   /** A global such as `Buffer`, `util.types`, or a package such as lodash. */
   function isForeign(value: Syntax): boolean {
-    if (keyOf(value) === 'types') return true;
+    if (keyOf(value) === 'types' || keyOf(value) === 'Buffer') return true;
     let from = value.field('function')?.text() === 'require' ? argumentsOf(value)[0] : value;
     if (is(value, 'identifier')) {
       const [declaration] = source.variables.of(value).declarations;
