@@ -48,6 +48,16 @@ describe.concurrent('coverage', () => {
     expect(run.executed['src/lib.ts']).toBeLessThan(0.5);
   });
 
+  test('of a file that is transformed twice, with a map of the second step only', async () => {
+    const twice = `require.extensions['.ts'] = (module, file) => {
+      const { transpile } = require('typescript'), first = transpile(require('fs').readFileSync(file, 'utf8'), { target: 7, module: 1 });
+      const second = transpile(first, { target: 7, inlineSourceMap: true, inlineSources: true }, 'lib.ts');
+      module._compile(second.replace(/(?=\\/\\/# source)/, 'if (0) cov_1().s[0]++;\\n'), file);
+    };`;
+    const files = { 'lib.ts': library.ts, 'test.js': `${twice} require('./lib.ts').add(1, 2);` };
+    expectOnlyAddRan(await observedRun('node test.js', files), 'lib.ts');
+  });
+
   test('a script is not credited to a source that only has a matching path', async () => {
     const files = { 'src/index.js': library.cjs, 'build/index.js': `console.log('building');` };
     expect((await observedRun('node build/index.js', files)).executed).toEqual({ 'build/index.js': 1 });

@@ -95,11 +95,11 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
     const variables = { ...(grant?.network ? {} : NO_DOWNLOADS), ...granted(grant) };
     const scripts = await packages.runInstallScripts({ network: grant?.network, env: variables });
     return {
-      result: {
+      result: relocated({
         ...scripts,
         output: download.output + scripts.output,
         durationMs: download.durationMs + scripts.durationMs,
-      },
+      }),
       downloaded: true,
       lock: await packages.generatedLock(),
       findings: await installFindings(site.dir, packages),

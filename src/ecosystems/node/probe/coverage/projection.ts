@@ -35,8 +35,15 @@ export function project(checkout: string, { file, text }: Script, read: ReadText
     const original = itself ? file : ownFile(checkout, source.file);
     if (original === undefined || (original === file && start >= 0)) continue;
     const content = read(path.join(checkout, original));
-    if (content === undefined || !sameText(content, source.content)) continue;
-    projections.push({ file: original, tokens: padded(throughMap(content, source, sources.length > 1), content) });
+    if (content === undefined) continue;
+    if (sameText(content, source.content)) {
+      const tokens = throughMap(content, tokenOffsets(content), source, sources.length > 1);
+      projections.push({ file: original, tokens: padded(tokens, content) });
+    } else if (original === file && source.content !== undefined) {
+      // Of two transforms in memory only the second left a map, which leads to what the first made.
+      const tokens = throughMap(source.content, sharedOffsets(source.content, content), source, false);
+      projections.push({ file, tokens: padded(tokens, content) });
+    }
   }
   if (projections.some((projection) => projection.file === file)) return projections;
 
@@ -84,7 +91,7 @@ function sharedOffsets(text: string, original: string): number[] {
   return tokenOffsets(text).reverse().filter(isShared).reverse();
 }
 
-function throughMap(content: string, { mappings }: MappedSource, bundled: boolean): number[][] {
+function throughMap(content: string, offsets: number[], { mappings }: MappedSource, bundled: boolean): number[][] {
   const lines = lineOffsets(content);
   const generatedAt = new Map<number, number[]>();
   for (const { generated, line, column } of mappings) {
@@ -98,7 +105,7 @@ function throughMap(content: string, { mappings }: MappedSource, bundled: boolea
   const tokens: number[][] = [];
   let line = 0;
   let next = 0;
-  for (const offset of tokenOffsets(content)) {
+  for (const offset of offsets) {
     while ((lines[line + 1] ?? Infinity) <= offset) line++;
     while ((anchors[next] ?? Infinity) <= offset) next++;
     // The nearest mapping on the token's line: before it, or else after it.
