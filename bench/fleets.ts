@@ -9,10 +9,10 @@ export interface Fleet {
   to: string;
 }
 
-/** Their tests pass on both Nodes, so each row goes the whole way. They use tape, tap and Mocha. */
+/** Their tests pass steadily on both Nodes, so each row goes the whole way. They use tape, tap and Mocha. */
 const PUBLISHED = [
   ...['split2@3.2.2', 'fast-safe-stringify@2.1.1', 'minimist@1.2.5'],
-  ...['traverse@0.6.6', 'deep-equal@1.0.1', 'buffer-equal-constant-time@1.0.1'],
+  ...['concat-map@0.0.1', 'deep-equal@1.0.1', 'buffer-equal-constant-time@1.0.1'],
 ];
 
 const TRIVIAL = {

@@ -17,7 +17,7 @@ gates() {
       mv package-lock.json "$work/lock"
     fi
     sh "$PLANS/$name"
-  ) >"$work/$1.log" 2>&1 || { cat "$work/$1.log" >&2; exit 1; }
+  ) >"$work/$1.log" 2>&1 || { tail -n 30 "$work/$1.log" >&2; exit 1; }
 }
 
 git clone -q "$repository" "$work/baseline"
