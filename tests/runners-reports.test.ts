@@ -93,17 +93,19 @@ test('TAP that breaks off is a failure, and each stream of an output is read', (
   ]);
 });
 
-test('JUnit: nested suites, errors and skips, and no declared entities', () => {
+test('JUnit: nested suites, errors, skips and retries, and no declared entities', () => {
   const xml = `<?xml version="1.0"?><!DOCTYPE testsuites [<!ENTITY big "expanded">]>
     <testsuites><testsuite name="outer"><testsuite name="inner">
       <testcase classname="inner" name="&big; &#65;"/>
       <testcase name="throws"><error message="boom"><![CDATA[at a.js:1]]></error></testcase>
       <testcase name="waits"><skipped/></testcase>
+      <testcase name="wavers"><flakyFailure message="at first"/></testcase>
     </testsuite></testsuite></testsuites>`;
   expect(toResults(readJunit(xml), String)).toEqual([
     { id: 'outer > inner > &big; A', status: 'passed' },
     { id: 'outer > inner > throws', status: 'failed', message: 'boom\nat a.js:1' },
     { id: 'outer > inner > waits', status: 'skipped' },
+    { id: 'outer > inner > wavers', status: 'passed', retried: true },
   ]);
 });
 

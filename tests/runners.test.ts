@@ -126,6 +126,23 @@ describe.concurrent('Mocha', () => {
   });
 });
 
+test.concurrent.for([
+  ['mocha --retries 1 a.test.js', ''],
+  ['mocha --retries 1 --parallel --jobs 2 a.test.js', ''],
+  ['jest -i', 'jest.retryTimes(1);'],
+  ['vitest run --globals --retry 1 --no-cache', ''],
+] as const)('a pass on a retry of its own is marked: %s', async ([script, setting]) => {
+  const run = await observedRun(script, {
+    'a.test.js': `${setting} let tries = 0;
+      it('holds', () => {});
+      it('wavers', () => { if (++tries === 1) throw new Error(); });`,
+  });
+  expect(run.tests).toEqual([
+    { id: 'a.test.js > holds', status: 'passed' },
+    { id: 'a.test.js > wavers', status: 'passed', retried: true },
+  ]);
+});
+
 describe.concurrent('AVA', () => {
   test('tests, skips and a crash at load', async () => {
     const run = await observedRun('ava', {

@@ -4,6 +4,8 @@ export interface TestResult {
   /** Unique within one run, and the same for this test on any toolchain and in any checkout. */
   id: string;
   status: TestStatus;
+  /** It failed, and passed when the runner itself tried it again. */
+  retried?: boolean;
   /** For a failure, the lines that show why. */
   message?: string;
 }

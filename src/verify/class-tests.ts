@@ -8,7 +8,7 @@ export interface ClassedTest {
   message?: string;
 }
 
-/** A test's status in each attempt. `undefined` where it did not appear. */
+/** A test's status in each attempt, and a failure for each that the runner retried. `undefined` where it did not appear. */
 type History = (TestStatus | undefined)[];
 
 export const BLOCKING: readonly TestClass[] = ['regressed', 'vanished', 'newly-skipped'];
@@ -16,9 +16,10 @@ export const BLOCKING: readonly TestClass[] = ['regressed', 'vanished', 'newly-s
 /** Classes every test that ran on either side. Those skipped on both are left out. */
 export function classTests(before: readonly Observed[], after: readonly Observed[]): ClassedTest[] {
   const [earlier, later] = [histories(before), histories(after)];
-  const messages = new Map(
-    after.flatMap(({ tests }) => tests.flatMap(({ id, message }) => (message ? [[id, message]] : []))),
-  );
+  const messages = new Map<string, string>();
+  for (const { id, message, retried } of after.flatMap(({ tests }) => tests)) {
+    if (message || retried) messages.set(id, message ?? 'It passed only when the runner tried it again.');
+  }
   const gained = [...later].some(([id, history]) => !earlier.has(id) && history.includes('passed'));
   // Names that hold a time or a random value differ on every run, so only their number can be compared.
   const namesVary = [...before, ...after].every(passed) && fewestPassed(after) >= fewestPassed(before);
@@ -51,9 +52,10 @@ function classOf(before: History, after: History, gained: boolean): TestClass | 
 function histories(attempts: readonly Observed[]): Map<string, History> {
   const byId = new Map<string, History>();
   for (const [index, { tests }] of attempts.entries()) {
-    for (const { id, status } of tests) {
+    for (const { id, status, retried } of tests) {
       const history = byId.get(id) ?? attempts.map(() => undefined);
       history[index] = status;
+      if (retried) history.push('failed');
       byId.set(id, history);
     }
   }

@@ -41,6 +41,16 @@ describe('with results test by test', () => {
     expect([verdict, cause]).toEqual(['regressed', 'has 1 regressed test, and passed only on a retry']);
   });
 
+  test("a pass on the runner's own retry is a regression, unless the test needed one before", () => {
+    const retried = plain({ runners: ['jest'], tests: [{ id: 'adds', status: 'passed', retried: true }] });
+    expect(compared('test', [green], [retried])).toMatchObject({
+      cause: 'has 1 regressed test, and passed only on a retry',
+      tests: [{ id: 'adds', message: expect.stringContaining('the runner tried it again') }],
+    });
+    expect(compared('test', [green, retried], [retried]).verdict).toBe('flaky');
+    expect(compared('test', [retried], [green]).verdict).toBe('flaky');
+  });
+
   test('unsteady on both sides is flaky, failing on both is already failing, and neither regresses', () => {
     const comparisons = [compared('test', [red, green], [red, green]), compared('test', [red, red], [red, red])];
     expect(comparisons.map(({ verdict }) => verdict)).toEqual(['flaky', 'already-failing']);

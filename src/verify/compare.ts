@@ -70,7 +70,8 @@ function regressionCause(
   const limit = after.attempts.find(
     ({ endedBy }) => endedBy && !earlier.some((old) => old.endedBy === endedBy),
   )?.endedBy;
-  const onRetry = !after.attempts.every(passed) && after.attempts.some(passed) ? ', and passed only on a retry' : '';
+  const wavered = after.attempts.some((attempt) => !passed(attempt) || attempt.tests.some(({ retried }) => retried));
+  const onRetry = wavered && after.attempts.some(passed) ? ', and passed only on a retry' : '';
   const lost = BLOCKING.flatMap((testClass) => describeLoss(tests, testClass));
   if (limit) return LIMIT_WORDS[limit];
   if (lost.length > 0) return `has ${lost.join(', ')}${onRetry}`;

@@ -56,7 +56,8 @@ function outcomeOf(testCase: Element, suites: string[]): Outcome {
   }
   if (/^(fail(ed|ure)?|error)$/.test(text(testCase, '@status'))) return { ...name, status: 'failed' };
   const skipped = 'skipped' in testCase || /^(skipped|disabled|notrun)$/.test(text(testCase, '@status'));
-  return { ...name, status: skipped ? 'skipped' : 'passed' };
+  if (skipped) return { ...name, status: 'skipped' };
+  return { ...name, status: 'passed', retried: 'flakyFailure' in testCase || 'flakyError' in testCase };
 }
 
 function children(element: Element, name: string): Element[] {

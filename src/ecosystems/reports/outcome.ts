@@ -7,6 +7,7 @@ export interface Outcome {
   file: string;
   titles: string[];
   status: TestStatus;
+  retried?: boolean | undefined;
   /** A file or suite. It is a result only when it failed and nothing inside it did. */
   group?: boolean | undefined;
   message?: string | undefined;
@@ -22,7 +23,7 @@ export function cutShort(runner: string, file: string): Outcome {
 export function toResults(outcomes: readonly Outcome[], stable: (text: string) => string): TestResult[] {
   const taken = new Set<string>();
   const repeats = new Map<string, number>();
-  return withoutExplainedGroups(outcomes).map(({ runner, file, titles, status, message }) => {
+  return withoutExplainedGroups(outcomes).map(({ runner, file, titles, status, retried, message }) => {
     const parts = [file, ...titles].filter((part) => part !== '');
     const name = stable(parts.join(' > ') || `(${runner})`).replace(/\s+/g, ' ');
     let count = repeats.get(name) ?? 1;
@@ -30,6 +31,7 @@ export function toResults(outcomes: readonly Outcome[], stable: (text: string) =
     while (taken.has(id)) id = `${name} #${++count}`;
     repeats.set(name, count);
     taken.add(id);
+    if (retried) return { id, status, retried };
     return status === 'failed' && message ? { id, status, message: stable(message) } : { id, status };
   });
 }

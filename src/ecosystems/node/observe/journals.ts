@@ -20,7 +20,7 @@ const recordSchema: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
     runner: z.enum(['node:test', 'jest', 'vitest', 'mocha', 'ava', 'tap', 'tape']),
     file,
     titles: z.array(z.string().transform((title) => title.slice(0, MAX_TITLE))).max(100),
-    status: z.enum(['running', 'passed', 'failed', 'skipped']),
+    status: z.enum(['running', 'passed', 'passed-on-retry', 'failed', 'skipped']),
     group: z.boolean().optional(),
     message: z.string().transform(failureMessage).optional(),
   }),
@@ -90,6 +90,7 @@ function weight({ file, titles, message }: TestRecord): number {
 }
 
 function outcomeOf({ runner, file, titles, status, group, message }: TestRecord): Outcome {
+  if (status === 'passed-on-retry') return { runner, file, titles, status: 'passed', retried: true };
   if (status !== 'running') return { runner, file, titles, status, group, message };
   return { runner, file, titles, status: 'failed', group, message: group ? undefined : 'The test did not finish.' };
 }

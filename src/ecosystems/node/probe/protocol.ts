@@ -26,7 +26,7 @@ export interface TestRecord {
   /** The test's file or, failing that, the runner's directory. Relative to the checkout. */
   file: string;
   titles: string[];
-  status: 'running' | 'passed' | 'failed' | 'skipped';
+  status: 'running' | 'passed' | 'passed-on-retry' | 'failed' | 'skipped';
   /** A file or suite. It is a result only when it failed and no test inside it did. */
   group?: boolean;
   message?: string;

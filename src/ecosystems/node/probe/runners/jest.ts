@@ -1,5 +1,5 @@
 import { intercept } from '../intercept.ts';
-import type { Recorder } from '../recorder.ts';
+import type { Recorder, Report } from '../recorder.ts';
 import type { RunnerContext } from './context.ts';
 
 interface FileResult {
@@ -17,6 +17,7 @@ interface CaseResult {
   failureMessages: string[];
   /** Declared with `test.failing`, so Jest calls its failure a pass. Told since Jest 30. */
   failing?: boolean;
+  invocations?: number;
 }
 
 // Every version sums up its results with these helpers, in the main process, whatever the reporters are.
@@ -36,10 +37,16 @@ export function watchJest({ events, recorder }: RunnerContext): void {
 function record(recorder: Recorder, result: FileResult): void {
   const { testFilePath: file, displayName } = result;
   const project = displayName ? [typeof displayName === 'string' ? displayName : displayName.name] : [];
-  for (const { ancestorTitles, title, status, failureMessages, failing } of result.testResults) {
-    const report = recorder.test({ runner: 'jest', file, titles: project.concat(ancestorTitles, title) });
-    report((status === 'passed' && !failing) || status === 'failed' ? status : 'skipped', failureMessages[0]);
+  for (const each of result.testResults) {
+    const report = recorder.test({ runner: 'jest', file, titles: project.concat(each.ancestorTitles, each.title) });
+    report(statusOf(each), each.failureMessages[0]);
   }
   const report = recorder.test({ runner: 'jest', file, titles: project, group: !result.testExecError });
   report(result.testExecError ? 'failed' : 'passed', result.failureMessage ?? result.testExecError);
+}
+
+function statusOf({ status, failing, invocations = 1 }: CaseResult): Parameters<Report>[0] {
+  if (status === 'failed') return status;
+  if (status !== 'passed' || failing) return 'skipped';
+  return invocations > 1 ? 'passed-on-retry' : 'passed';
 }

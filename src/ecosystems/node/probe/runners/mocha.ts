@@ -9,6 +9,7 @@ interface Runnable {
   file?: string;
   parent?: Runnable;
   titlePath?(): string[];
+  currentRetry?(): number;
 }
 
 const runner = 'mocha';
@@ -50,7 +51,7 @@ function listener(recorder: Recorder): (event: string, runnable: Runnable, error
   const finished = new WeakMap<Runnable, Report>();
 
   return (event, runnable, error) => {
-    const outcome = OUTCOMES[event];
+    const outcome = event === 'pass' && runnable.currentRetry?.() ? 'passed-on-retry' : OUTCOMES[event];
     if (event !== 'test' && !outcome) return;
     const titles = titlesOf(runnable);
     const file = runnable.file ?? runnable.parent?.file;

@@ -4,6 +4,7 @@ import type { RunnerContext } from './context.ts';
 
 interface TaskResult {
   state: string;
+  retryCount?: number;
   errors?: unknown[];
   error?: unknown;
 }
@@ -40,14 +41,14 @@ export function watchVitest({ recorder, saveCoverage }: RunnerContext): void {
   let currentFile: string | undefined;
 
   const update = (id: string, result: TaskResult | undefined) => {
-    const status = STATUSES[result?.state ?? ''];
+    const status = result?.state === 'pass' && result.retryCount ? 'passed-on-retry' : STATUSES[result?.state ?? ''];
     if (!status) return;
     reports.get(id)?.(status, result?.errors?.[0] ?? result?.error);
     if (files.has(id) && status !== 'running') saveCoverage();
   };
   const declare = (task: Task, file: string, titles: string[]) => {
     const report = recorder.test({ runner, file, titles, group: task.tasks !== undefined });
-    reports.set(task.id, (status, why) => report(task.fails && status === 'passed' ? 'skipped' : status, why));
+    reports.set(task.id, (status, why) => report(task.fails && status.startsWith('passed') ? 'skipped' : status, why));
     if (task.mode === 'skip' || task.mode === 'todo') report('skipped');
     update(task.id, task.result);
     for (const child of task.tasks ?? []) declare(child, file, titles.concat(child.name));
