@@ -1,4 +1,4 @@
-import { realpath } from 'node:fs/promises';
+import { readFile, realpath, writeFile } from 'node:fs/promises';
 import { resolve as absolute, join } from 'node:path';
 import semver from 'semver';
 import { codeOf, DroverError, messageOf } from '../../model/errors.ts';
@@ -45,12 +45,17 @@ export function nodeToolchains({ cacheDir, env, signal, onDownload }: NodeToolch
   const listed = memoise<string[]>(KEEP_FAILURE_MS);
   const sources = (): NodeSource[] => chosenSources(env, absolute(cacheDir), signal);
   const versionsOf = (source: NodeSource): Promise<string[]> => listed(source.name, () => source.versions());
+  /** Beside a download: the later releases of its major that its source offered. */
+  const laterFile = (source: string, version: string): string => join(downloads, source, version, 'later');
 
   async function download(source: NodeSource, version: string): Promise<NodeToolchain> {
     const install = async (home: string): Promise<void> => {
       onDownload?.(`Downloading Node ${version} (${source.name})`);
       await source.install(version, home);
       if ((await versionAt(home)) !== version) throw new Error(`its Node ${version} does not run on this machine`);
+      const range = `>${version} ${semver.major(version)}.x`;
+      const later = (await versionsOf(source)).filter((other) => semver.satisfies(other, range));
+      await writeFile(laterFile(source.name, version), later.join('\n'));
     };
     const home = await ensureEntry(join(downloads, source.name, version), 'bin/node', install, signal);
     return { version, home: await realpath(home), source: source.name };
@@ -63,6 +68,12 @@ export function nodeToolchains({ cacheDir, env, signal, onDownload }: NodeToolch
       from: source.name,
       take: () => taken(`${source.name} ${version}`, () => download(source, version)),
     }));
+  }
+
+  /** A download for one row's exact pin must not become the Node of every row that names only its major. */
+  async function isSuperseded({ from, version }: Offer, range: string): Promise<boolean> {
+    const later = await readFile(laterFile(from, version), 'utf8').catch(() => '');
+    return semver.maxSatisfying(later.split('\n'), range) !== null;
   }
 
   async function find(range: string): Promise<NodeToolchain> {
@@ -87,7 +98,9 @@ export function nodeToolchains({ cacheDir, env, signal, onDownload }: NodeToolch
     const fits = ({ version }: Offer): boolean => semver.satisfies(version, range);
 
     const local = (await findInstalled(env, downloads)).map(offerOf);
-    const present = await firstOf(local.filter(fits));
+    const [current, superseded]: [Offer[], Offer[]] = [[], []];
+    for (const offer of local.filter(fits)) ((await isSuperseded(offer, range)) ? superseded : current).push(offer);
+    const present = await firstOf(current);
     if (present) return present;
 
     const remote: Offer[] = [];
@@ -99,11 +112,9 @@ export function nodeToolchains({ cacheDir, env, signal, onDownload }: NodeToolch
     }
 
     const anchor = anchorOf(range);
-    if (anchor) {
-      const downloadable = byNearness(anchor, remote).slice(0, DOWNLOADS_TO_TRY);
-      const nearest = await firstOf(byNearness(anchor, [...local, ...downloadable]));
-      if (nearest) return nearest;
-    }
+    const near = anchor ? byNearness(anchor, [...local, ...byNearness(anchor, remote).slice(0, DOWNLOADS_TO_TRY)]) : [];
+    const standIn = await firstOf([...superseded, ...near]);
+    if (standIn) return standIn;
     const causes = failures.size > 0 ? ` (${[...failures].join('; ')})` : '';
     throw new DroverError(
       'toolchain-missing',

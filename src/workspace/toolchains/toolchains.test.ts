@@ -14,6 +14,8 @@ let root: string;
 let server: Server;
 let env: Record<string, string>;
 let archive: Buffer;
+let index: { version: string }[];
+let requests: (string | undefined)[];
 let downloads: number;
 let onDownload: (() => void) | undefined;
 
@@ -32,10 +34,13 @@ beforeEach(async () => {
   await execa('tar', ['-czf', ARCHIVE, 'release'], { cwd: root });
   archive = await readFile(join(root, ARCHIVE));
   const sums = `${createHash('sha256').update(archive).digest('hex')}  ${ARCHIVE}\n`;
+  index = [{ version: 'v12.22.6' }];
+  requests = [];
   downloads = 0;
   onDownload = undefined;
   server = createServer(({ url }, response) => {
-    if (url === '/index.json') return void response.end('[{ "version": "v12.22.6" }]');
+    requests.push(url);
+    if (url === '/index.json') return void response.end(JSON.stringify(index));
     if (url === '/v12.22.6/SHASUMS256.txt') return void response.end(sums);
     downloads++;
     if (onDownload) response.write(archive.subarray(0, 20), onDownload);
@@ -91,6 +96,18 @@ test('a release that nobody has falls back to the nearest of its major, and neve
     code: 'toolchain-missing',
     message: expect.stringContaining('no installed or downloadable Node 13 was found'),
   });
+});
+
+test('a download for an exact pin serves its whole major only when no later release can be had', async () => {
+  index.push({ version: 'v12.23.0' });
+  await toolchains().resolve('12.22.6');
+  await toolchains().resolve('12.22');
+  expect(requests).not.toContainEqual(expect.stringContaining('12.23.0'));
+
+  // The mirror lists that release, and has no valid archive of it.
+  expect((await toolchains().resolve('12')).version).toBe('12.22.6');
+  expect(requests).toContainEqual(expect.stringContaining('12.23.0'));
+  expect((await toolchains({ DROVER_NODE_SOURCES: 'none' }).resolve('12')).version).toBe('12.22.6');
 });
 
 test('a download that does not match its hash is never used', async () => {
