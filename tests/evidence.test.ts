@@ -64,7 +64,7 @@ describe.concurrent('a regression never merges', () => {
   });
 
   test('when a service no longer starts', async ({ user }) => {
-    const server = `if (${ON_NEW_NODE}) missing();\nrequire('http').createServer((q, r) => r.end()).listen(8080);\n`;
+    const server = `if (${ON_NEW_NODE} || process.env.BROWSER !== 'none') missing();\nrequire('http').createServer((q, r) => r.end()).listen(8080);\n`;
     const repo = await user.repo('app', tested({ 'server.js': server }, { start: 'node server.js' }));
     await user.upgrade('app');
     expect(gateOf(await repo.row(), 'boot')).toMatchObject({ verdict: 'regressed', before: { result: 'passed' } });
@@ -103,6 +103,16 @@ describe.concurrent('gates', () => {
     expect(gateOf(row, 'test: eslint').verdict).toBe('already-failing');
     expect(gateOf(row, 'test: node').verdict).toBe('passes');
     expect(await repo.git('diff', '--name-only', repo.firstCommit)).toBe('.nvmrc');
+  });
+
+  test('name the Node, its pin and the error when the base commit cannot be installed', async ({ user }) => {
+    const manifest = { name: 'app', version: '1.0.0', dependencies: { gone: 'file:gone.tgz' } };
+    const repo = await user.repo('app', tested({ 'package.json': manifest }));
+    await user.upgrade('app');
+    expect((await repo.row()).reason).toMatchObject({
+      code: 'install-failed',
+      message: like(/before any change, on Node 20\.\S+ \(\.nvmrc says 20.*\)\.\n.*ENOENT/),
+    });
   });
 
   test('run in each workspace package when the root has no script', async ({ user }) => {

@@ -45,7 +45,7 @@ export function observe({ output, ...attempt }: Attempt, log: AttachmentId): Obs
 }
 
 /** The lines around the first error, or else the last ones. */
-export function failingLinesOf(output: string): string[] {
+export function failingLinesOf(output: string, linesBefore = 3): string[] {
   const lines = stripVTControlCharacters(output)
     .split('\n')
     .filter((line) => line.trim() !== '' && !MANAGER_NOISE.test(line.slice(0, MAX_LINE_LENGTH)))
@@ -54,7 +54,9 @@ export function failingLinesOf(output: string): string[] {
   const first = TELLING_LINE.map((pattern) => lines.findIndex((line) => pattern.test(line) && !isPass(line))).find(
     (index) => index >= 0,
   );
-  return first === undefined ? lines.slice(-SHOWN_LINES) : lines.slice(Math.max(0, first - 3)).slice(0, SHOWN_LINES);
+  return first === undefined
+    ? lines.slice(-SHOWN_LINES)
+    : lines.slice(Math.max(0, first - linesBefore)).slice(0, SHOWN_LINES);
 }
 
 /** A script can hide a failing test behind `|| true`, so the exit status alone does not decide. */

@@ -102,8 +102,9 @@ export async function install(
   return { result, downloaded: result.exitCode === 0, findings: [] };
 }
 
-export function describeFailedInstall({ result }: Installation): string {
-  return ['The dependencies could not be installed.', ...failingLinesOf(result.output)].join('\n');
+export function describeFailedInstall({ result }: Installation, where = ''): string {
+  // Before its error, a package manager prints only progress.
+  return [`The dependencies could not be installed${where}.`, ...failingLinesOf(result.output, 0)].join('\n');
 }
 
 function withSettings(found: readonly Gate[], settings: GateSettings): Gate[] {

@@ -49,7 +49,10 @@ export class Verifier {
   async baseline(commit: string, wanted: WantedToolchain): Promise<{ baseline: Baseline; eyesight: Eyesight }> {
     const { attachments } = this.#options;
     const { runs, installation, toolchain, eyesight, findings, lfs } = await this.#fairest(commit, wanted);
-    if (!installation.downloaded) throw new DroverError('install-failed', describeFailedInstall(installation));
+    if (!installation.downloaded) {
+      const where = ` before any change, on Node ${toolchain.node} (${toolchain.why})`;
+      throw new DroverError('install-failed', describeFailedInstall(installation, where));
+    }
     for (const { name, attempts } of runs) {
       const { endedBy, failingLines } = attempts.at(-1) ?? attempts[0];
       if (!endedBy) continue;

@@ -29,7 +29,8 @@ function statusOf({ host, port }: Listener): Promise<number | undefined> {
 }
 
 async function boot(command: string): Promise<void> {
-  const env = { PORT: String(await freePort()), ...process.env };
+  // A development server that finds no browser to open may crash on it.
+  const env = { PORT: String(await freePort()), BROWSER: 'none', ...process.env };
   const service = spawn('sh', ['-c', command], { env, stdio: ['pipe', 'inherit', 'inherit'] });
   let exitCode: number | undefined;
   service.on('exit', (code) => {
