@@ -6,6 +6,8 @@ beforeAll(installRunners, 300_000);
 
 const crashes = `throw new Error('broken at load');`;
 const killsItself = `process.kill(process.pid, 'SIGKILL')`;
+// Vitest reports on a timer, so during a slow hook it sends a verdict that is not final.
+const slowCleanUp = 'afterEach(() => new Promise((done) => setTimeout(done, 150)));';
 const suite = `
   describe('sums', () => {
     it('adds', () => { add(1, 2); });
@@ -84,7 +86,7 @@ describe.concurrent('Vitest', () => {
     const run = await observedRun('vitest run', {
       'vitest.config.mjs': `export default { cacheDir: '.cache', test: { pool: '${pool}' } };`,
       'lib.ts': library.ts,
-      'a.test.ts': `import { describe, it } from 'vitest'; import { add } from './lib'; ${suite}
+      'a.test.ts': `import { afterEach, describe, it } from 'vitest'; import { add } from './lib'; ${suite} ${slowCleanUp}
         it.fails('is known to fail', () => { throw new Error(); });`,
       'crash.test.ts': crashes,
     });
@@ -133,7 +135,7 @@ test.concurrent.for([
   ['vitest run --globals --retry 1 --no-cache', ''],
 ] as const)('a pass on a retry of its own is marked: %s', async ([script, setting]) => {
   const run = await observedRun(script, {
-    'a.test.js': `${setting} let tries = 0;
+    'a.test.js': `${setting} ${slowCleanUp} let tries = 0;
       it('holds', () => {});
       it('wavers', () => { if (++tries === 1) throw new Error(); });`,
   });

@@ -4,6 +4,8 @@ import type { RunnerContext } from './context.ts';
 
 interface TaskResult {
   state: string;
+  startTime?: number;
+  duration?: number;
   retryCount?: number;
   errors?: unknown[];
   error?: unknown;
@@ -38,16 +40,18 @@ export function watchVitest({ recorder, saveCoverage }: RunnerContext): void {
   if (!process.env.VITEST) return;
   const reports = new Map<string, Report>();
   const files = new Set<string>();
+  const tests = new Set<string>();
   let currentFile: string | undefined;
 
   const update = (id: string, result: TaskResult | undefined) => {
-    const status = result?.state === 'pass' && result.retryCount ? 'passed-on-retry' : STATUSES[result?.state ?? ''];
+    const status = result && statusOf(result, tests.has(id));
     if (!status) return;
     reports.get(id)?.(status, result?.errors?.[0] ?? result?.error);
     if (files.has(id) && status !== 'running') saveCoverage();
   };
   const declare = (task: Task, file: string, titles: string[]) => {
     const report = recorder.test({ runner, file, titles, group: task.tasks !== undefined });
+    if (!task.tasks) tests.add(task.id);
     reports.set(task.id, (status, why) => report(task.fails && status.startsWith('passed') ? 'skipped' : status, why));
     if (task.mode === 'skip' || task.mode === 'todo') report('skipped');
     update(task.id, task.result);
@@ -70,6 +74,14 @@ export function watchVitest({ recorder, saveCoverage }: RunnerContext): void {
       recorder.test({ runner, file: currentFile, titles: ['(unhandled error)'] })('failed', args[0]);
     }
   });
+}
+
+function statusOf(result: TaskResult, isTest: boolean): Parameters<Report>[0] | undefined {
+  const status = STATUSES[result.state];
+  // Vitest reports on a timer. Until a test has its duration, a hook, a retry or `test.fails` can turn its verdict.
+  const unfinished = isTest && result.startTime !== undefined && result.duration === undefined;
+  if (unfinished && (status === 'passed' || status === 'failed')) return 'running';
+  return status === 'passed' && result.retryCount ? 'passed-on-retry' : status;
 }
 
 function decode(message: unknown): { m?: unknown; a?: unknown } {
