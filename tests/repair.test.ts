@@ -88,6 +88,7 @@ describe.concurrent('repair', () => {
       user.drover('open', '1', ...flags, '--', 'sh', '-c', script);
     expect(await inCheckout('node -v; cat .nvmrc; exit 3', '--before')).toMatchObject({
       stdout: like(/^v20.*\n20$/),
+      stderr: like(/with no sandbox/),
       exitCode: 3,
     });
     expect((await inCheckout('node -v; echo "exports.add = (a, b) => a + b" >index.js')).stdout).toMatch(/^v24/);

@@ -26,7 +26,9 @@ export async function open(name: string, command: string[], flags: OpenFlags): P
     return { id: row.id, ...(await prepare(board, row, flags)) };
   });
   const [program = process.env.SHELL || '/bin/sh', ...args] = command;
-  if (command.length === 0) {
+  if (command.length > 0) {
+    note('This command runs as you, with no sandbox.');
+  } else {
     note('This shell is your own, with no sandbox. Leave it with: exit');
     note(`To hand a repair back: git commit, git push, and then outside: drover retry ${id}`);
   }
