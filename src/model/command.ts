@@ -16,3 +16,15 @@ export interface Grant {
   /** Names of variables to pass on from Drover's own environment. */
   env?: readonly string[];
 }
+
+export interface ShellOptions extends Grant {
+  /** For standard input. */
+  input?: string;
+  /** Variables with their values. */
+  variables?: Readonly<Record<string, string>>;
+  /** Paths to show, read-only. */
+  mounts?: readonly string[];
+  /** It may wait in silence for as long as its signal allows, as an agent does for its model. */
+  patient?: boolean;
+  signal?: AbortSignal;
+}
