@@ -58,8 +58,8 @@ export function keepsTheContract(model: string): void {
     test('makes one call when it has no tools, and pays in full where usage is missing', async (t) => {
       const { server, agent } = await facing(t, { text: 'Yes.', calls: [WRITE], usage: false });
       const leash = memoryLeash({ tools: [] });
-      t.expect(await agent.run(TASK, leash)).toMatchObject({ text: 'Yes.' });
-      t.expect(server.requests).toMatchObject([{ tools: [] }]);
+      t.expect(await agent.run({ ...TASK, prompt: 'Cut \ud83d' }, leash)).toEqual({ text: 'Yes.' });
+      t.expect(server.requests).toMatchObject([{ tools: [], prompt: t.expect.stringContaining('Cut \ufffd') }]);
       t.expect(leash.files).toEqual(UNTOUCHED);
       t.expect(leash.ledger[0]?.settled).toMatchObject([{ charge: { ...leash.ledger[0]?.most, assumed: true } }]);
     });

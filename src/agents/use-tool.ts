@@ -1,4 +1,5 @@
 import type { Leash, ToolResult } from './agent.ts';
+import { wholeCharacters } from './whole-characters.ts';
 
 /** Calls to a model are budgeted and calls to tools are not, so one reply must not start hundreds. */
 const CALLS_PER_TURN = 16;
@@ -10,6 +11,5 @@ export async function useTool(leash: Leash, name: string, input: unknown, place:
     return { text: `Not run: a turn may call at most ${CALLS_PER_TURN} tools.`, failed: true };
   }
   const { text, failed } = await leash.use(name, input);
-  // Output that was trimmed inside a character would make the request invalid JSON.
-  return { text: text.trim() ? Buffer.from(text).toString() : '(no output)', failed };
+  return { text: text.trim() ? wholeCharacters(text) : '(no output)', failed };
 }

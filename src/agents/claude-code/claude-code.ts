@@ -12,7 +12,7 @@ import { INSTALL, loadSdk, type Sdk } from './sdk.ts';
 import { runSession } from './session.ts';
 
 /** Why Drover ended a run before Claude Code did. */
-type Ending = { error: unknown } | { unfinished: string };
+type Ending = { error: unknown } | { unfinished?: string };
 
 /** Claude Code with no tool of its own. All that it does comes back here, as a request or as a tool call. */
 export async function claudeCodeAgent(model: Model, dir: string): Promise<Agent> {
@@ -48,7 +48,8 @@ async function run(sdk: Sdk, model: Model, task: Task, leash: Leash): Promise<Re
     const { text, unfinished, stream } = outcome.reply;
     lastWords = text;
     toolCalls = 0;
-    return unfinished ? end({ unfinished }) : stream;
+    // With no tools, the first reply is the answer. Claude Code would ask again after an empty one.
+    return unfinished || leash.tools.length === 0 ? end({ unfinished }) : stream;
   }
 
   async function use(name: string, input: unknown): Promise<ToolResult> {
@@ -74,6 +75,6 @@ async function run(sdk: Sdk, model: Model, task: Task, leash: Leash): Promise<Re
     const cause = `Claude Code ended before it had a reply from the model. ${trouble ?? ''}`.trim();
     throw new DroverError('agent-failed', cause, `Use anthropic/${model.id}, or install the SDK again. ${INSTALL}`);
   }
-  const unfinished = ending?.unfinished ?? (trouble && `Claude Code stopped: ${trouble}`);
+  const unfinished = ending ? ending.unfinished : trouble && `Claude Code stopped: ${trouble}`;
   return { text: lastWords ?? '', ...(unfinished && { unfinished }) };
 }

@@ -7,6 +7,7 @@ import type { z } from 'zod';
 import { DroverError, messageOf } from '../../model/errors.ts';
 import type { Task, Tool, ToolResult } from '../agent.ts';
 import type { Model } from '../metered/model.ts';
+import { wholeCharacters } from '../whole-characters.ts';
 import type { Gateway } from './gateway.ts';
 import { INSTALL, type Sdk } from './sdk.ts';
 
@@ -47,7 +48,7 @@ export async function runSession(sdk: Sdk, session: Session): Promise<string | u
 
   try {
     const options = { ...optionsFor(sdk, session, home), spawnClaudeCodeProcess };
-    for await (const message of sdk.query({ prompt: session.task.prompt, options })) {
+    for await (const message of sdk.query({ prompt: wholeCharacters(session.task.prompt), options })) {
       if (message.type !== 'result') continue;
       kill();
       if (message.subtype !== 'success') return message.errors.join(' ') || message.subtype;
@@ -86,7 +87,6 @@ function optionsFor(sdk: Sdk, { model, task, gateway, tools, use }: Session, hom
     allowedTools: tools.map(({ name }) => `mcp__${SERVER}__${name}`),
     permissionMode: 'dontAsk',
     persistSession: false,
-    maxTurns: tools.length > 0 ? undefined : 1,
     cwd: home,
     env: {
       HOME: home,

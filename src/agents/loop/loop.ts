@@ -1,6 +1,7 @@
 import type { Agent, Leash } from '../agent.ts';
 import type { Model } from '../metered/model.ts';
 import { useTool } from '../use-tool.ts';
+import { wholeCharacters } from '../whole-characters.ts';
 import { callOptions, dialectOf, type Message } from './dialect.ts';
 import { type ToolCall, type Turn, takeTurn } from './turn.ts';
 
@@ -13,7 +14,7 @@ export async function loopAgent(model: Model): Promise<Agent> {
     name: model.name,
     kind: 'loop',
     async run({ instructions, prompt }, leash) {
-      const history: Message[] = [{ role: 'user', content: [{ type: 'text', text: prompt }] }];
+      const history: Message[] = [{ role: 'user', content: [{ type: 'text', text: wholeCharacters(prompt) }] }];
       const callIds = new Set<string>();
       for (;;) {
         const outcome = await takeTurn(model, dialect, callOptions(model, instructions, history, leash.tools), leash);
