@@ -1,5 +1,6 @@
 // Building blocks for migrations. Unstable: a later release may change them.
 
+export { z } from 'zod';
 export type { DependencyChange, Installed, PackageFile, Release } from './ecosystems/dependencies.ts';
 export { getJson, setJson } from './ecosystems/node/edit-json.ts';
 export { type Script, scriptsIn, scriptsOfGates, writeScripts } from './ecosystems/node/edit-scripts.ts';

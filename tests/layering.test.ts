@@ -6,7 +6,7 @@ import { test } from './support/story.ts';
 
 const LAYERS = [
   ...[['cli'], ['recipes', 'skills'], ['fleet'], ['stages'], ['repair'], ['migration'], ['verify']],
-  ...[['ecosystems', 'forges'], ['workspace'], ['board', 'sandbox'], ['model']],
+  ...[['agents', 'ecosystems', 'forges'], ['workspace', 'integrations'], ['board', 'sandbox'], ['model']],
 ];
 
 test('the linter lets a folder import only from the layers below it', async ({ user }) => {

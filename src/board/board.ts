@@ -3,7 +3,12 @@ import { DroverError } from '../model/errors.ts';
 import type { AttachmentId } from '../model/evidence.ts';
 import type { NewRow, Patch, Row, Status } from '../model/row.ts';
 import type { Attachments, Stage } from '../model/stage.ts';
+import { Fixes } from './fixes.ts';
+import { isLeased, namedLease } from './leases.ts';
+import { Ledger } from './ledger.ts';
+import { Notebook } from './notebook.ts';
 import { Queue, rowsIn, type Scope } from './queue.ts';
+import { Runs } from './runs.ts';
 import { type Command, commandPatch, editPatch } from './steering.ts';
 import { assemble, lockRow, readRow, type StoredRow } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
@@ -29,10 +34,16 @@ const IN_FLIGHT: Status[] = ['baselined', 'verified', 'open', 'green', 'review',
 const ROW_KEY = /^(?!.*\.\.)(?!.*\.lock$)([\w.-]{0,199}[\w-])?$/;
 
 export class Board implements Attachments {
+  readonly ledger: Ledger;
+  readonly runs: Runs;
+  readonly fixes: Fixes;
   readonly #db: Database;
 
   constructor(db: Database) {
     this.#db = db;
+    this.ledger = new Ledger(db);
+    this.runs = new Runs(db);
+    this.fixes = new Fixes(db);
   }
 
   close(): Promise<void> {
@@ -41,6 +52,15 @@ export class Board implements Attachments {
 
   queue(scope: Scope, stages: readonly Stage[]): Queue {
     return new Queue(this.#db, scope, stages);
+  }
+
+  notebook(id: number): Notebook {
+    return new Notebook(this.#db, id);
+  }
+
+  /** Whether a stage holds this named lease. */
+  isLeased(name: string): Promise<boolean> {
+    return isLeased(this.#db, namedLease(name));
   }
 
   /** Records a definition. When it has changed, what the old one made starts again. */
@@ -191,6 +211,9 @@ export class Board implements Attachments {
     return this.#db.transaction().execute(async (transaction) => {
       const stored = await lockRow(transaction, id);
       const write = { actor: `person:${person}`, action, patch: patchFor(stored.row), byPerson: true, why };
+      if (write.patch.status === 'closed') await new Fixes(transaction).forgetTaughtBy(id);
+      const retries = write.patch.status && !write.patch.reason && !write.patch.approved;
+      if (retries) await new Notebook(transaction, id).turnPage(stored.row);
       return (await writeRow(transaction, stored, write)).row;
     });
   }

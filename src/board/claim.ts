@@ -3,7 +3,7 @@ import { DroverError } from '../model/errors.ts';
 import { matches } from '../model/picks.ts';
 import { IDENTITY_FIELDS, type Patch, type Row, STATUSES } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
-import { type Lease, reclaimLeases, releaseLease, renewLease, takeLease } from './leases.ts';
+import { type Lease, namedLease, reclaimLeases, releaseLease, renewLease, takeLease } from './leases.ts';
 import { lockRow, readRow, type StoredRow, type Wait } from './stored-row.ts';
 import type { Database } from './tables.ts';
 import { appendEvent, writeRow } from './write-row.ts';
@@ -42,7 +42,7 @@ export class Claim {
   }
 
   async lease(name: string): Promise<boolean> {
-    const qualified = `named:${name}`;
+    const qualified = namedLease(name);
     if (this.#leases.some((held) => held.name === qualified)) return true;
     await reclaimLeases(this.#db);
     const lease = await takeLease(this.#db, qualified);

@@ -10,9 +10,9 @@ import { type NewRow, type Patch, type Row, STATUSES } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
 import { Board } from './board.ts';
 import type { Claim } from './claim.ts';
-import { type Engine, upgradeFormat } from './format.ts';
+import { upgradeFormat } from './format.ts';
 import { openSqlite } from './sqlite.ts';
-import type { Database } from './tables.ts';
+import type { Database, Engine } from './tables.ts';
 
 export const ENGINES: readonly Engine[] = ['sqlite', 'postgres'];
 export const MIGRATION = 'upgrade';

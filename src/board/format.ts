@@ -1,12 +1,12 @@
-import { type CreateTableBuilder, sql } from 'kysely';
+import { sql } from 'kysely';
 import { DroverError } from '../model/errors.ts';
-import type { Database } from './tables.ts';
+import { addAgentTables, createMeta, createTables } from './format-steps.ts';
+import type { Database, Engine } from './tables.ts';
 
-export type Engine = 'sqlite' | 'postgres';
 export type FormatStep = (db: Database, engine: Engine) => Promise<void>;
 
 /** Step n turns format n - 1 into format n. A released step never changes: add another. */
-export const FORMAT_STEPS: readonly FormatStep[] = [createTables];
+export const FORMAT_STEPS: readonly FormatStep[] = [createTables, addAgentTables];
 
 /** Any number would do, as long as every Drover uses the same. */
 const UPGRADE_LOCK = 0x64726f76;
@@ -50,55 +50,4 @@ export async function upgradeFormat(
       .onConflict((conflict) => conflict.column('name').doUpdateSet({ value: sql`excluded.value` }))
       .execute();
   });
-}
-
-type Table = CreateTableBuilder<string, string>;
-
-function texts(table: Table, ...names: string[]): Table {
-  return names.reduce((built, name) => built.addColumn(name, 'text', (column) => column.notNull()), table);
-}
-
-function createMeta({ schema }: Database): Promise<void> {
-  const table = texts(schema.createTable('meta').ifNotExists(), 'name', 'value');
-  return table.addPrimaryKeyConstraint('meta_key', ['name']).execute();
-}
-
-async function createTables({ schema }: Database, engine: Engine): Promise<void> {
-  const numbered = (name: string): Table =>
-    schema
-      .createTable(name)
-      .addColumn('id', engine === 'sqlite' ? 'integer' : 'serial', (column) => column.primaryKey());
-  const ofRow = (table: Table, name = 'row_id'): Table =>
-    table.addColumn(name, 'integer', (column) => column.notNull().references('rows.id'));
-  const keyed = (name: string, key: string[], ...others: string[]): Table =>
-    texts(schema.createTable(name), ...key, ...others).addPrimaryKeyConstraint(`${name}_key`, key);
-
-  const statements = [
-    keyed('migrations', ['name'], 'source', 'hash'),
-    texts(numbered('rows'), 'migration', 'target', 'key', 'kind', 'origin', 'status', 'waits', 'updated_at')
-      .addColumn('reason', 'text')
-      .addColumn('subject', 'text')
-      .addColumn('priority', 'integer', (column) => column.notNull())
-      .addColumn('revision', 'integer', (column) => column.notNull())
-      .addColumn('wake_at', 'text')
-      .addUniqueConstraint('rows_key', ['migration', 'target', 'key']),
-    schema.createIndex('rows_due').on('rows').columns(['migration', 'wake_at']),
-    texts(ofRow(schema.createTable('cells')), 'name', 'value')
-      .addColumn('set_by_person', 'integer', (column) => column.notNull())
-      .addColumn('holds_for', 'text')
-      .addPrimaryKeyConstraint('cells_key', ['row_id', 'name']),
-    ofRow(ofRow(schema.createTable('dependencies')), 'waits_for').addPrimaryKeyConstraint('dependencies_key', [
-      'row_id',
-      'waits_for',
-    ]),
-    schema.createIndex('dependencies_awaited').on('dependencies').column('waits_for'),
-    texts(ofRow(numbered('events')), 'at', 'actor', 'action', 'detail'),
-    schema.createIndex('events_row').on('events').column('row_id'),
-    keyed('leases', ['name'], 'token', 'holder', 'expires_at'),
-    keyed('attachments', ['id']).addColumn('content', engine === 'sqlite' ? 'blob' : 'bytea', (column) =>
-      column.notNull(),
-    ),
-    keyed('records', ['migration', 'name'], 'value'),
-  ];
-  for (const statement of statements) await statement.execute();
 }

@@ -31,6 +31,12 @@ export async function renewLease(db: Database, { name, token }: Lease): Promise<
   return numUpdatedRows > 0;
 }
 
+export const namedLease = (name: string): string => `named:${name}`;
+
+export async function isLeased(db: Database, name: string): Promise<boolean> {
+  return (await db.selectFrom('leases').select('name').where('name', '=', name).executeTakeFirst()) !== undefined;
+}
+
 export async function releaseLease(db: Database, { name, token }: Lease): Promise<void> {
   await db.deleteFrom('leases').where('name', '=', name).where('token', '=', token).execute();
 }

@@ -14,11 +14,15 @@ export interface BoardOptions {
   create: boolean;
 }
 
+/** The default home may lie inside a target, whose working tree must stay clean. */
+export async function ensureHome(home: string): Promise<void> {
+  if (await mkdir(home, { recursive: true })) await writeFile(join(home, '.gitignore'), '*\n');
+}
+
 export async function openBoard({ home, version, create }: BoardOptions): Promise<Board> {
   const file = join(home, 'board.db');
   try {
-    // The default home may lie inside a target, whose working tree must stay clean.
-    if (create && (await mkdir(home, { recursive: true }))) await writeFile(join(home, '.gitignore'), '*\n');
+    if (create) await ensureHome(home);
     const db = openSqlite(create || existsSync(file) ? file : ':memory:');
     await upgradeFormat(db, 'sqlite', version).catch(async (error) => {
       await db.destroy();

@@ -43,6 +43,7 @@ export function commandPatch(row: Row, command: Command, person: string): Patch 
         );
       }
       if (status !== 'review' || !reason?.question) refuse(`Row ${id} is ${status}, and asks no question.`);
+      if (reason.code === 'human-todo') refuse(`Row ${id} cannot merge while it holds a HUMAN-TODO.`, reason.next);
       return { status: reason.resumeAt, approved: [...(row.approved ?? []), reason.question] };
   }
 }

@@ -1,5 +1,6 @@
 import type { Generated, Kysely } from 'kysely';
 import type { Status } from '../model/row.ts';
+import type { Role } from '../model/spend.ts';
 
 /** Times are ISO text and structured values are JSON text, which SQLite and PostgreSQL treat alike. */
 export interface Tables {
@@ -31,7 +32,52 @@ export interface Tables {
   leases: { name: string; token: string; holder: string; expires_at: string };
   attachments: { id: string; content: Uint8Array };
   records: { migration: string; name: string; value: string };
+  runs: {
+    id: Generated<number>;
+    row_id: number;
+    migration: string;
+    stage: string;
+    step: string;
+    role: Role;
+    agent: string;
+    at: string;
+    holder: string;
+    ms: number;
+    /** The time that is reserved for it. */
+    held_ms: number;
+    /** Null once it has ended. */
+    expires_at: string | null;
+    outcome: string | null;
+  };
+  /** Until a call is settled, its figures are those that were reserved. */
+  calls: {
+    id: Generated<number>;
+    run_id: number;
+    model: string;
+    at: string;
+    usd: number;
+    assumed: number;
+    settled: number;
+    input_tokens: number;
+    cached_tokens: number;
+    output_tokens: number;
+  };
+  transcripts: { id: Generated<number>; run_id: number; entry: string };
+  /** A forgotten fix keeps its record, so that its number never names another. */
+  fixes: {
+    id: Generated<number>;
+    row_id: number;
+    signature: string;
+    patch: string;
+    agent: string;
+    at: string;
+    uses: number;
+    forgotten: number;
+  };
+  notes: { row_id: number; name: string; value: string };
 }
+
+export type Engine = 'sqlite' | 'postgres';
 
 export type Database = Kysely<Tables>;
 

@@ -34,7 +34,8 @@ export async function workingBubblewrap(): Promise<Sandbox> {
 
 export async function chooseSandbox(
   choice: SandboxChoice,
-  allLocal: boolean,
+  /** What may not run without a sandbox, if the run has any such thing. */
+  untrusted: 'Code from a URL' | 'An agent' | undefined,
   warn: (text: string) => void,
 ): Promise<Sandbox> {
   if (choice === 'none') return noSandbox();
@@ -45,8 +46,8 @@ export async function chooseSandbox(
     return await workingBubblewrap();
   } catch (error) {
     if (!(error instanceof DroverError) || choice === 'bubblewrap') throw error;
-    if (!allLocal) {
-      const message = `${error.message} Code from a URL does not run without a sandbox unless you say so.`;
+    if (untrusted) {
+      const message = `${error.message} ${untrusted} does not run without a sandbox unless you say so.`;
       throw new DroverError(error.code, message, `${error.next}, or pass --sandbox none`);
     }
     warn(

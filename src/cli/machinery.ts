@@ -19,6 +19,7 @@ export interface MachineryFlags {
 interface Request {
   flags: MachineryFlags;
   targets: readonly { target: string }[];
+  hasAgents?: boolean;
   note(text: string): void;
   signal: AbortSignal;
 }
@@ -27,11 +28,12 @@ const MB = 1024 * 1024;
 
 /** Wires together what it takes to run the code of these targets. */
 export async function withMachinery<Result>(
-  { flags, targets, note, signal }: Request,
+  { flags, targets, hasAgents, note, signal }: Request,
   use: (machinery: { workspace: Workspace; ecosystem: Ecosystem }) => Promise<Result>,
 ): Promise<Result> {
   const allLocal = targets.every(({ target }) => localPath(target) === target);
-  const sandbox = await chooseSandbox(flags.sandbox ?? 'auto', allLocal, note);
+  const untrusted = hasAgents ? 'An agent' : allLocal ? undefined : 'Code from a URL';
+  const sandbox = await chooseSandbox(flags.sandbox ?? 'auto', untrusted, note);
   const shared = { cacheDir: cacheDir(), env: process.env };
   const ecosystem = nodeEcosystem({ ...shared, toolchains: nodeToolchains({ ...shared, signal, onDownload: note }) });
   const workspace = await openWorkspace({ ...shared, sandbox, limits: limitsOf(flags), owner: thisProcess(), isDead });

@@ -1,9 +1,10 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import type { Command as Steering } from '../board/steering.ts';
-import { SANDBOXES } from './choose-sandbox.ts';
 import { show } from './commands/show.ts';
+import { spend } from './commands/spend.ts';
 import { status } from './commands/status.ts';
 import { set, steer } from './commands/steer.ts';
+import { agentOptions, concurrencyOption, sandboxOption, wholeNumber } from './options.ts';
 import { RECIPE_NAMES, recipeOptions } from './recipes.ts';
 import { VERSION } from './settings.ts';
 
@@ -13,21 +14,6 @@ const STEERING: Record<Steering, string> = {
   reject: 'close rows without merging',
   skip: 'leave rows out of the migration',
 };
-
-function wholeNumber(min: number, max: number): (value: string) => number {
-  return (value) => {
-    if (/^\d+$/.test(value) && Number(value) >= min && Number(value) <= max) return Number(value);
-    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
-  };
-}
-
-function dollars(value: string): number {
-  if (/^\d+(\.\d+)?$/.test(value)) return Number(value);
-  throw new InvalidArgumentError('Give an amount, such as 5 or 0.50.');
-}
-
-const sandboxOption = (): Option =>
-  new Option('--sandbox <kind>', "where the repositories' code runs").choices(SANDBOXES).default('auto');
 
 export function program(): Command {
   const drover = new Command('drover')
@@ -56,7 +42,7 @@ export function program(): Command {
     .option('--dry-run', 'do everything but push and merge')
     .option('--watch', 'keep going; otherwise stop when nothing can move soon')
     .option('--max-risk <n>', 'the highest risk that merges by itself (default: 2)', wholeNumber(1, 5))
-    .option('--concurrency <n>', 'rows at a time (default: one for each core, from 2 to 8)', wholeNumber(1, 256))
+    .addOption(concurrencyOption())
     .option(
       '--gate-timeout <seconds>',
       'time for one command (default: 900, or 60 of silence and no work)',
@@ -64,10 +50,19 @@ export function program(): Command {
     )
     .option('--gate-memory <MB>', 'memory for one command (default: 4096)', wholeNumber(64, 1_048_576))
     .addOption(sandboxOption())
-    .addOption(new Option('--max-usd <n>').argParser(dollars).hideHelp())
-    .addOption(new Option('--agent <spec>').hideHelp())
     .action(async (name, targets, flags) => (await import('./commands/run.ts')).run(name, targets, flags));
-  for (const command of [init, run]) for (const option of recipeOptions()) command.addOption(option);
+
+  const evaluate = drover
+    .command('eval')
+    .description("measure agents' success rate and cost on broken repositories; nothing is pushed")
+    .argument('[recipe|file.ts]', "default: Drover's own set of broken repositories, made on the spot")
+    .argument('[target...]')
+    .option('--json', 'as one JSON document')
+    .addOption(concurrencyOption())
+    .addOption(sandboxOption())
+    .action(async (name, targets, flags) => (await import('./commands/eval.ts')).evaluate(name, targets, flags));
+  for (const command of [run, evaluate]) for (const option of agentOptions()) command.addOption(option);
+  for (const command of [init, run, evaluate]) for (const option of recipeOptions()) command.addOption(option);
 
   drover
     .command('status')
@@ -83,7 +78,17 @@ export function program(): Command {
     .argument('<row>', "its number, or its target's path or name")
     .addOption(new Option('--json', 'as one JSON document').conflicts('log'))
     .option('--log <gate>', "a gate's whole output on each side")
+    .addOption(new Option('--transcript', 'all that its agents were told, said and did').conflicts('log'))
     .action(show);
+
+  drover
+    .command('spend')
+    .description('what models have cost, by step, model and row')
+    .argument('[migration]')
+    .option('--json', 'as one JSON document')
+    .action(spend);
+
+  addFixCommands(drover.command('fixes').description('list, show, forget and export remembered fixes'));
 
   drover
     .command('open')
@@ -115,4 +120,29 @@ export function program(): Command {
     .action(async () => (await import('./commands/doctor.ts')).doctor());
 
   return drover;
+}
+
+function addFixCommands(fixes: Command): void {
+  const load = () => import('./commands/fixes.ts');
+  fixes
+    .command('list', { isDefault: true })
+    .description('each fix, with its signature and how often it was used')
+    .option('--json', 'as one JSON document, with the patches')
+    .action(async (flags) => (await load()).listFixes(flags));
+  fixes
+    .command('show')
+    .description("a fix's patch")
+    .argument('<fix>')
+    .action(async (fix) => (await load()).showFix(fix));
+  fixes
+    .command('forget')
+    .description('never try these again')
+    .argument('<fix...>')
+    .action(async (names) => (await load()).forgetFixes(names));
+  fixes
+    .command('export')
+    .description('write a fix as a skill')
+    .argument('<fix>')
+    .argument('<folder>', "the skill's own, such as skills/old-logger")
+    .action(async (fix, folder) => (await load()).exportFix(fix, folder));
 }

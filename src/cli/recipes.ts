@@ -55,8 +55,8 @@ export default defineMigration({
     // Import \`script\` from 'drover' to add your own:
     // script('drop a flag', 'npm pkg set scripts.start="node ."', { touches: ['package.json'] }),
   ],
-  // A folder of your own repair skills, which come before Drover's:
-  // repair: { skills: './skills' },
+  // Skills of your own, which come before Drover's, and agents for what no rule mends, cheapest first:
+  // repair: { skills: './skills', agents: ['anthropic/CHEAP', 'anthropic/STRONG'], maxUsd: 50 },
   merge: { auto: false, maxRisk: 2 },
 });
 `,

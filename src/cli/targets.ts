@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Migration } from '../migration/definition.ts';
 import { DroverError, messageOf } from '../model/errors.ts';
+import type { LoadedMigration } from './load-migration.ts';
 
 export interface Target {
   /** An absolute path or a URL. */
@@ -110,4 +111,9 @@ export function identityOf(target: string): string {
   } catch {
     return path; // Its row will say what is wrong with it.
   }
+}
+
+/** Those on the command line, or else the migration's own. */
+export function targetsOf({ migration, dir }: LoadedMigration, named: readonly string[]): ResolvedTargets {
+  return named.length > 0 ? resolveTargets(named, process.cwd()) : resolveTargets(migration.targets ?? [], dir);
 }

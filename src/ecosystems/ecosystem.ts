@@ -1,4 +1,4 @@
-import type { CommandResult, Grant } from '../model/command.ts';
+import type { CommandResult, Grant, ShellOptions } from '../model/command.ts';
 import type { GateKind, Toolchain } from '../model/evidence.ts';
 import type { Finding } from '../model/finding.ts';
 import type { SourceFile, TestReport } from '../model/tests.ts';
@@ -27,6 +27,8 @@ export interface Attempt extends CommandResult, TestReport {}
 export interface GateOptions {
   grant?: Grant;
   timeoutMs?: number;
+  /** Files whose coverage is wanted line by line. */
+  focus?: readonly string[];
 }
 
 export interface InstallOptions {
@@ -53,7 +55,7 @@ export interface Project {
   install(options: InstallOptions): Promise<Installation>;
   gates(): Promise<Gate[]>;
   runGate(gate: Gate, options: GateOptions): Promise<Attempt>;
-  run(command: string, grant?: Grant): Promise<CommandResult>;
+  run(command: string, options?: ShellOptions): Promise<CommandResult>;
   ownSource(): Promise<SourceFile[]>;
   refreshLockfile(): Promise<Finding[]>;
   dependencies: Dependencies;

@@ -1,13 +1,15 @@
 import semver from 'semver';
 import { z } from 'zod';
+import { type AgentSpec, agentSpecSchema } from '../agents/spec.ts';
 import type { Grant } from '../model/command.ts';
-import { DroverError } from '../model/errors.ts';
 import { GATE_KINDS, type GateKind } from '../model/evidence.ts';
 import type { Risk } from '../model/finding.ts';
 import { STATUSES } from '../model/row.ts';
+import type { Budget } from '../model/spend.ts';
 import type { Stage } from '../model/stage.ts';
 import type { GateSettings } from '../verify/run-gates.ts';
-import type { RepoReader, Step } from './steps.ts';
+import { callable, checked, common, text } from './options.ts';
+import type { RepoReader, Step, Validator } from './steps.ts';
 
 export interface Migration {
   name: string;
@@ -27,15 +29,27 @@ export interface Migration {
     skills?: string | readonly string[];
     /** How many fixes may be tried against the gates of one row. 0 turns rules off. */
     maxTrials?: number;
-  };
+    /** Cheapest first. They repair, and they do the `agent` and `ask` steps. */
+    agents?: readonly AgentSpec[];
+    /** By default the last of the agents that is no `command:`. With `false`, no judge sees a repair. */
+    judge?: AgentSpec | false;
+    /** How often agents may try to repair one row. */
+    maxAttempts?: number;
+    /** Globs of the files that a model's repair may change. */
+    touches?: readonly string[];
+    /** `false` neither remembers fixes nor tries those that are remembered. */
+    remember?: boolean;
+    perRow?: Budget;
+  } & Budget;
+  /** Validators that the finished change must pass, after every repair and before it is published. */
+  checkpoint?: readonly Validator[];
   merge?: { auto?: boolean; maxRisk?: Risk };
   stages?: readonly Stage[];
 }
 
 export const DEFAULT_MAX_RISK = 2;
+export const MAX_AGENTS = 10;
 
-const callable = z.custom((value) => typeof value === 'function', 'Expected a function');
-const text = z.string().trim().min(1);
 const name = z
   .string()
   .regex(/^[a-z0-9]+([._-][a-z0-9]+)*$/i, 'Use letters and digits, joined by - _ or .')
@@ -43,6 +57,8 @@ const name = z
 const range = text.refine((value) => semver.validRange(value) !== null, 'Expected a version or a range, such as "22"');
 const grant = { network: z.boolean().optional(), env: z.array(z.string().regex(/^[A-Za-z_]\w*$/)).optional() };
 const status = z.enum(STATUSES);
+const cap = z.number().min(0).optional();
+const budget = { maxUsd: cap, maxTokens: cap, maxTurns: cap, maxMinutes: cap };
 
 const stageSchema = z
   .strictObject({
@@ -69,8 +85,9 @@ const schema = z.strictObject({
     z.strictObject({
       name: text,
       run: callable,
-      touches: z.array(text).optional(),
-      validate: z.array(callable).optional(),
+      needsAgent: z.boolean().optional(),
+      answer: callable.optional(),
+      ...common.step,
     }),
   ),
   gates: z
@@ -80,16 +97,33 @@ const schema = z.strictObject({
     )
     .optional(),
   repair: z
-    .strictObject({ skills: z.union([text, z.array(text)]).optional(), maxTrials: z.int().min(0).max(50).optional() })
+    .strictObject({
+      skills: z.union([text, z.array(text)]).optional(),
+      maxTrials: z.int().min(0).max(50).optional(),
+      agents: z.array(agentSpecSchema).max(MAX_AGENTS).optional(),
+      judge: z.union([agentSpecSchema, z.literal(false)]).optional(),
+      maxAttempts: z.int().min(0).max(10).optional(),
+      touches: common.step.touches,
+      remember: z.boolean().optional(),
+      perRow: z.strictObject(budget).optional(),
+      ...budget,
+    })
     .optional(),
+  checkpoint: z.array(callable).optional(),
   merge: z.strictObject({ auto: z.boolean().optional(), maxRisk: z.int().min(1).max(5).optional() }).optional(),
   stages: z.array(stageSchema).optional(),
 });
 
 export function defineMigration(migration: Migration): Migration {
-  const { error } = schema.safeParse(migration);
-  if (error) throw new DroverError('bad-migration', `The migration is not valid.\n${z.prettifyError(error)}`);
+  checked('The migration', schema, migration);
   return migration;
+}
+
+/** The first part of a migration that cannot do without an agent. */
+export function partNeedingAgent({ steps, checkpoint = [] }: Migration): string | undefined {
+  const judges = (validators: readonly Validator[]): boolean => validators.some((each) => 'needsAgent' in each);
+  const step = steps.find(({ needsAgent, validate = [] }) => needsAgent || judges(validate));
+  return step ? `The step "${step.name}"` : judges(checkpoint) ? 'The checkpoint' : undefined;
 }
 
 export function gateSettingsOf({ gates = {} }: Migration): GateSettings {

@@ -37,6 +37,8 @@ export interface StepOptions {
 
 export interface Step extends StepOptions {
   name: string;
+  /** A run with no agent is then refused before it starts. */
+  needsAgent?: boolean;
   run(repo: Repo): unknown;
 }
 

@@ -76,6 +76,8 @@ export interface Evidence {
   gates: GateComparison[];
   eyesight: Eyesight;
   findings: Finding[];
+  /** For each file that a model changed and a test loaded, the lines that are not known to have run. */
+  missedLines?: Record<string, number[]>;
 }
 
 export interface ChangedFile {

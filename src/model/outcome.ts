@@ -56,3 +56,13 @@ export function stuck<const Cells extends Patch = Record<never, never>>(
 ): Outcome<NamesOf<NoInfer<Cells>>> {
   return { type: 'stuck', problem: { code, message, next, signature }, resumeAt, cells: cells ?? {} };
 }
+
+/** Ends a stage with an outcome from deep inside it, as when a step must wait for a person. */
+export class Interrupted extends Error {
+  readonly outcome: Outcome<never>;
+
+  constructor(outcome: Outcome<never>) {
+    super('The row must wait.');
+    this.outcome = outcome;
+  }
+}

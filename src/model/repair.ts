@@ -21,9 +21,10 @@ export type FixKind = keyof typeof FIX_KINDS;
 
 /** One try at a repair. */
 export interface Repair {
+  /** For a model's fix, the agent's name or `remembered`. */
   skill: string;
   /** Absent when the rule failed before it had a fix to offer. */
-  kind?: FixKind;
+  kind?: FixKind | 'model';
   summary: string;
   kept: boolean;
   /** What the gates said afterwards, or why they did not run. */

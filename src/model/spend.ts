@@ -25,4 +25,11 @@ export type TranscriptEntry =
   | { type: 'prompt'; text: string }
   | { type: 'reply'; text: string }
   | { type: 'error'; text: string }
+  | { type: 'diff'; text: string }
   | { type: 'tool'; name: string; input: string; text: string; failed: boolean };
+
+/** A fraction of a cent must not read as nothing. */
+export function dollars(usd: number): string {
+  if (usd > 0 && usd < 0.0001) return 'under $0.0001';
+  return `$${usd.toFixed(usd < 1 ? 4 : 2).replace(/(?<=\.\d\d)0+$|(?<=\.\d\d\d)0$/, '')}`;
+}

@@ -17,6 +17,8 @@ export interface TestReport {
   tests: TestResult[];
   /** For each tracked file that was loaded, tests included, the share of it that ran, from 0 to 1. */
   executed: Record<string, number>;
+  /** For each loaded file that was asked about, the lines that hold code which is not known to have run. */
+  missedLines?: Record<string, number[]>;
 }
 
 /** A file of the repository's own source, which its tests are expected to execute. */

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import semver from 'semver';
 import { DroverError } from '../model/errors.ts';
-import { readSkill, type Skill } from './read-skill.ts';
-import type { Match, Rule } from './rule.ts';
+import { transplant } from './portable-patch.ts';
+import { PATCH_FILE, readSkill, readText, type Skill } from './read-skill.ts';
+import type { Match, Rule, RuleRepo } from './rule.ts';
 
 export type ImportModule = (file: string) => Promise<{ default?: unknown }>;
 
@@ -24,12 +25,27 @@ export class SkillLibrary {
     return this.#skills.filter(({ node }) => node === undefined || (moves && semver.satisfies(to, node)));
   }
 
-  async ruleOf({ ruleFile }: Skill): Promise<Rule | undefined> {
+  async ruleOf({ name, ruleFile }: Skill): Promise<Rule | undefined> {
     if (!ruleFile) return undefined;
+    if (basename(ruleFile) === PATCH_FILE) return patchRule(name, readText(ruleFile));
     const rule = (await this.#importModule(ruleFile)).default as Rule | undefined;
     if (typeof rule?.inspect === 'function' || typeof rule?.fixes === 'function') return rule;
     throw new Error(`${ruleFile} must have: export default defineRule({ … })`);
   }
+}
+
+/** Nobody vouches that a patch changes no behaviour. */
+function patchRule(name: string, patch: string): Rule {
+  return {
+    async fixes(reader) {
+      const files = await transplant(patch, reader);
+      const apply = async (repo: RuleRepo): Promise<void> => {
+        for (const [path, text] of files ?? []) await repo.write(path, text);
+        if ([...(files?.keys() ?? [])].some((path) => basename(path) === 'package.json')) await repo.refreshLockfile();
+      };
+      return files ? [{ kind: 'behaviour', summary: `Apply the patch of ${name}`, apply }] : [];
+    },
+  };
 }
 
 /** The skill that a folder is, or those in its subfolders. */

@@ -21,9 +21,12 @@ export interface Skill {
   ruleFile?: string;
 }
 
+/** A unified diff that serves as the skill's rule. */
+export const PATCH_FILE = 'drover.patch';
+
 const MAX_BYTES = 64 * 1024;
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)$/s;
-const RULE_FILES = ['rule.ts', 'rule.mts', 'rule.js', 'rule.mjs'];
+const RULE_FILES = ['rule.ts', 'rule.mts', 'rule.js', 'rule.mjs', PATCH_FILE];
 const CODE = '**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx,vue,svelte,coffee}';
 /** Yarn's own files are megabytes that only Yarn may change. */
 const NOT_OURS = ['**/node_modules/**', '**/.yarn/**', '**/.pnp.*'];
@@ -48,11 +51,13 @@ const patterns = lines.transform((sources, { addIssue }) =>
   }),
 );
 
+export const SKILL_NAME = z
+  .string()
+  .max(64)
+  .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, 'Use lower-case letters and digits, joined by -');
+
 const frontMatter = z.object({
-  name: z
-    .string()
-    .max(64)
-    .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, 'Use lower-case letters and digits, joined by -'),
+  name: SKILL_NAME,
   description: z.string().trim().min(1).max(1024),
   metadata: z
     .object({
@@ -84,7 +89,7 @@ export function readSkill(folder: string): Skill {
   }
 }
 
-function readText(file: string): string {
+export function readText(file: string): string {
   if (statSync(file).size > MAX_BYTES) throw new Error('It is over 64 KB.');
   const bytes = readFileSync(file);
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Error('Save it as UTF-8.');

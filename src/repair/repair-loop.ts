@@ -69,7 +69,7 @@ export async function repair<State extends Trial>(
 
       const progress = progressOf(state, next);
       const start = tried.length;
-      tried.push({ ...entry, kept: true, result: describe(next, progress === 'none') });
+      tried.push({ ...entry, kept: true, result: describeTrial(next, progress === 'none') });
       const reached = progress === 'none' ? next : await improve(next);
       if (progress === 'better' || progressOf(state, reached) === 'better') return reached;
       for (const undone of tried.slice(start)) undone.kept = false;
@@ -80,7 +80,7 @@ export async function repair<State extends Trial>(
   return { state: await improve(first), tried };
 }
 
-function describe({ evidence, newOutput }: Trial, useless: boolean): string {
+export function describeTrial({ evidence, newOutput }: Trial, useless: boolean): string {
   if (!evidence.regressed) return useless ? 'The findings remain.' : 'Nothing regresses.';
   const error = keyError(newOutput.split('\n'))?.text;
   return `${useless ? 'It did not help' : 'A regression remains'}${error ? `: ${error.slice(0, 200)}` : '.'}`;

@@ -13,6 +13,8 @@ export interface SandboxCommand {
   cwd: string;
   /** The whole environment. Nothing is inherited. */
   env: Readonly<Record<string, string>>;
+  /** For standard input, which is otherwise empty. */
+  input?: string;
   /** An existing directory that stands in for `/tmp`. */
   tmp: string;
   writable: readonly string[];

@@ -17,24 +17,25 @@ const DRAIN_MS = 2000;
 /** Timers and garbage collection keep a hung process ticking, so idle means under 2% of one core. */
 const IDLE_TICKS_PER_SECOND = 2;
 
-type Supervised = Pick<SandboxCommand, 'argv' | 'cwd' | 'env' | 'limits' | 'signal'>;
+type Supervised = Pick<SandboxCommand, 'argv' | 'cwd' | 'env' | 'input' | 'limits' | 'signal'>;
 
 /** Runs a command within its limits. `inputs` are readable on descriptors from `FIRST_INPUT_DESCRIPTOR` up. */
 export async function supervise(command: Supervised, inputs: readonly string[] = []): Promise<CommandResult> {
-  const { argv, cwd, env, limits, signal } = command;
+  const { argv, cwd, env, input, limits, signal } = command;
   signal?.throwIfAborted();
   const started = performance.now();
   const child = spawn('/bin/sh', ['-c', WITH_WATCHDOG, 'drover', ...argv], {
     cwd,
     env,
     detached: true,
-    stdio: ['ignore', 'pipe', 'ignore', 'pipe', ...inputs.map(() => 'pipe' as const)],
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'ignore', 'pipe', ...inputs.map(() => 'pipe' as const)],
   });
   await once(child, 'spawn');
   const pid = child.pid as number;
   const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>;
   const drained = new Promise((resolve) => child.stdout?.once('close', resolve));
   for (const stream of child.stdio) stream?.on('error', () => {}); // A command may exit without reading.
+  child.stdin?.end(input);
   for (const [index, text] of inputs.entries()) (child.stdio[FIRST_INPUT_DESCRIPTOR + index] as Writable).end(text);
 
   let endedBy: Limit | undefined;

@@ -4,7 +4,7 @@ import { describeFinding } from '../verify/describe.ts';
 
 export interface MadeFix {
   skill: string;
-  kind: FixKind;
+  kind: FixKind | 'model';
   summary: string;
   /** What its rule reported. */
   findings: readonly Finding[];
@@ -27,19 +27,24 @@ export function trailersOf({ skill, kind, summary, findings }: MadeFix): string 
 }
 
 export function findingOf({ skill, kind, summary }: Omit<MadeFix, 'findings'>): Finding {
+  if (kind === 'model') return { code: 'model-fix', message: `Written by a model, ${skill}: ${summary}.`, risk: 2 };
   const weight = Object.hasOwn(FIX_KINDS, kind) ? FIX_KINDS[kind] : { needsPerson: true };
   return { code: `${kind}-fix`, message: `Mended by the skill ${skill}: ${oneLine(summary)}.`, ...weight };
 }
 
 export function readTrailers(messages: string): { repairs: Repair[]; findings: Finding[] } {
   const fixes = Array.from(messages.matchAll(FIX), ([, skill = '', kind, summary = '']) => {
-    return { skill, summary, kind: kind as FixKind };
+    return { skill, summary, kind: kind as MadeFix['kind'] };
   });
   const cautions = Array.from(messages.matchAll(CAUTION), ([, code = '', risk, person, message = '']) => {
     return { code, message, risk: Number(risk) as Risk, needsPerson: person !== undefined };
   });
   return {
     repairs: fixes.map((fix) => ({ ...fix, kept: true, result: 'It was already on the branch.' })),
-    findings: [...fixes.map(findingOf), ...cautions],
+    // What once let a model's fix score less was shown for another commit.
+    findings: [
+      ...fixes.map((fix) => ({ ...findingOf(fix), ...(fix.kind === 'model' && { risk: 3 as const }) })),
+      ...cautions,
+    ],
   };
 }

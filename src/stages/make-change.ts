@@ -1,8 +1,14 @@
+import { ANSWERS } from '../board/notebook.ts';
 import { type StepsResult, stepRunner } from '../migration/run-steps.ts';
+import type { Answer } from '../migration/step-context.ts';
+import type { Supervisor } from '../migration/supervisor.ts';
 import type { Change } from '../model/evidence.ts';
+import type { Finding } from '../model/finding.ts';
+import type { ModelWork } from '../model/model-work.ts';
 import type { Repair } from '../model/repair.ts';
 import { branchOf, cellsOf, type Row } from '../model/row.ts';
 import type { StageContext } from '../model/stage.ts';
+import { MARKER, markersAdded } from '../verify/human-todo.ts';
 import type { Mirror } from '../workspace/mirror.ts';
 import { findingOf, type MadeFix, trailersOf } from './fix-trailers.ts';
 import { keepPeoplesCommits } from './peoples-commits.ts';
@@ -15,12 +21,18 @@ export interface Draft extends StepsResult, Pick<Change, 'base' | 'head' | 'repl
   /** Set while the head is Drover's only commit, which a fix then replaces, so that the branch holds one. */
   message?: string;
   baseTree: string;
+  answers: Map<string, Answer>;
 }
 
 export const isEmpty = ({ tree, baseTree }: Draft): boolean => tree === baseTree;
 
 /** Runs the steps on the base and commits the result, even if no file differs. */
-export async function draftChange(services: Services, row: Row, context: Context): Promise<Draft> {
+export async function draftChange(
+  services: Services,
+  row: Row,
+  context: Context,
+  supervisor: Supervisor,
+): Promise<Draft> {
   const { migration, ecosystem, forge, workspace } = services;
   const { board, signal } = context;
   const { base, baseline } = cellsOf(row, 'base', 'baseline');
@@ -29,13 +41,17 @@ export async function draftChange(services: Services, row: Row, context: Context
   const node = migration.node?.to ? await ecosystem.resolve(migration.node.to) : baseline.toolchain.node;
   const lock = baseline.lock ? await board.attachment(baseline.lock) : undefined;
 
+  const answers = new Map<string, Answer>();
   // Steps get the old toolchain, whose package manager keeps the lockfile in its format.
-  const made = await verifierFor(services, row, context).withProject(
-    base.commit,
-    { range: baseline.toolchain.node },
-    (project, checkout) => stepRunner({ migration, row, checkout, project, node, lock }).run(migration.steps),
+  const made = await verifierFor(services, row, context)
+    .withProject(base.commit, { range: baseline.toolchain.node }, (project, checkout) =>
+      stepRunner({ migration, row, checkout, project, node, lock, supervisor, answers }).run(migration.steps),
+    )
+    .finally(() => answers.size > 0 && supervisor.notebook.write(ANSWERS, Object.fromEntries(answers)));
+  const trailers = made.models.map((work, index) => trailersOf(fixOf(work, index === 0 ? made.findings : [])));
+  const message = [`${migration.title ?? migration.name}\n\nDrover-Migration: ${migration.name}`, ...trailers].join(
+    '\n',
   );
-  const message = `${migration.title ?? migration.name}\n\nDrover-Migration: ${migration.name}`;
   const fresh = await mirror.commit(made.tree, [base.commit], message);
   const { head: replaces = null } = await forge.inspect(row.target, branchOf(row), signal);
   const kept = replaces && (await keepPeoplesCommits(mirror, row, { base: base.commit, fresh, existing: replaces }));
@@ -43,9 +59,19 @@ export async function draftChange(services: Services, row: Row, context: Context
 
   const [baseTree = '', tree = ''] = await mirror.treesOf(base.commit, head);
   return {
-    ...{ base: base.commit, head, tree, baseTree, replaces, repairs },
-    findings: [...made.findings, ...findings],
+    ...{ base: base.commit, head, tree, baseTree, replaces, repairs, answers, models: made.models },
+    findings: [...made.findings, ...made.models.map((work) => findingOf(fixOf(work))), ...findings],
     message: kept ? undefined : message,
+  };
+}
+
+/** Drover's own words: a model's must not reach a commit message, where they could close issues or mention people. */
+export function fixOf({ by, files }: ModelWork, findings: readonly Finding[] = []): MadeFix {
+  return {
+    skill: by,
+    kind: 'model',
+    summary: `Edit ${files.length === 1 ? '1 file' : `${files.length} files`}`,
+    findings,
   };
 }
 
@@ -68,5 +94,15 @@ export async function storeChange(
   const mirror = workspace.mirror(row.target, signal);
   const { files, patch } = await mirror.diff(base, head);
   const [bundle, diff] = [await board.attach(await mirror.bundle(base, head)), await board.attach(patch)];
-  return { base, head, replaces, files, findings, repairs: [...earlier, ...tried], bundle, diff };
+  const markers = patch.includes(MARKER) ? await markersAdded(mirror, base, head) : [];
+  return {
+    base,
+    head,
+    replaces,
+    files,
+    findings: [...findings, ...markers],
+    repairs: [...earlier, ...tried],
+    bundle,
+    diff,
+  };
 }

@@ -27,6 +27,11 @@ export function questionBeforeMerge(row: Row, { autoMerge, maxRisk }: Services['
     ...{ code, message: lines.join('\n'), about: ['merge', risk], recheck: true },
     next: 'Look with: drover show {row}. To merge it: drover approve {row}, and run the migration again',
   });
+  const markers = change.findings.filter(({ code }) => code === 'human-todo');
+  if (markers.length > 0) {
+    const next = 'Answer it and remove the marker in: drover open {row}. Push that, and run the migration again';
+    return { ...ask('human-todo', ...markers.map(describeFinding)), next, waivable: false };
+  }
   const sight = weakerEyesight(eyesight, evidence.eyesight);
   if (sight.basis === 'none') return ask('no-eyesight', sight.summary);
   const open = [baseline, change, evidence].flatMap(({ findings }) =>

@@ -1,63 +1,99 @@
 import semver from 'semver';
+import type { Problem } from '../model/errors.ts';
 import type { Evidence } from '../model/evidence.ts';
 import type { Finding } from '../model/finding.ts';
-import { done, type Outcome, review, stuck } from '../model/outcome.ts';
+import { done, Interrupted, type Outcome, review, stuck } from '../model/outcome.ts';
 import type { Repair } from '../model/repair.ts';
 import { cellsOf, type Patch, type Row } from '../model/row.ts';
 import { defineStage, type Stage } from '../model/stage.ts';
 import { errorLineOf, handOver } from '../repair/hand-over.ts';
-import { repair } from '../repair/repair-loop.ts';
+import { regressionsIn } from '../repair/regressions.ts';
 import type { Trial } from '../repair/trial.ts';
 import { describeFinding, describeRegressions } from '../verify/describe.ts';
+import { checkObjectives } from './checkpoint.ts';
 import { draftChange, isEmpty, storeChange } from './make-change.ts';
+import { learnFrom, mend } from './mend.ts';
+import { noteMeans } from './prospects.ts';
 import type { Services } from './services.ts';
-import { judge, nodesOf, trialOf, workbenchFor } from './workbench.ts';
+import { goOnWaiting } from './signature-queue.ts';
+import { type SupervisedContext, supervisorFor } from './supervisor.ts';
+import { measure, nodesOf, trialOf } from './workbench.ts';
 
-const DEFAULT_MAX_TRIALS = 8;
 const NEXT = 'Read the report: drover show {row}. Mend it in: drover open {row}. Then: drover retry {row}';
 
+type Migrated = Outcome<'status' | 'reason' | 'change' | 'evidence' | 'handOver'>;
+
 export function migrateStage(services: Services): Stage {
-  const maxTrials = services.migration.repair?.maxTrials ?? DEFAULT_MAX_TRIALS;
-
-  function handedOver(row: Row, code: string, trial: Trial, tried: Repair[], cells: Patch = {}): Outcome<'handOver'> {
-    const skills = services.skills.forChange(nodesOf(row, trial.evidence));
-    const report = handOver(row.id, trial, skills, tried);
-    const once = code === 'checks-failed' ? 'The change passed once, and then failed on a fresh checkout. ' : '';
-    const message = [once + describeRegressions(trial.evidence), errorLineOf(trial, skills) ?? []].flat().join('\n');
-    const options = { next: NEXT, resumeAt: 'queued', signature: report.signature } as const;
-    return stuck(code, message, { ...options, cells: { ...(cells as object), handOver: report } });
-  }
-
   return defineStage({
     name: 'migrate',
     picks: { status: 'baselined' },
     writes: ['status', 'change', 'evidence', 'handOver'],
-    async run(row, context) {
-      // What fails on one of two runs would let any fix seem to help, so no rule is tried.
-      if (row.checks?.state === 'red') {
-        const { evidence, change } = cellsOf(row, 'evidence', 'change');
-        const red: Evidence = { ...evidence, gates: row.checks.gates, regressed: true };
-        return handedOver(row, 'checks-failed', await trialOf(services, row, context, red), change.repairs);
-      }
-      const draft = await draftChange(services, row, context);
-      // A repository with no pin to move will run on the new Node all the same, and may break there.
-      if (isEmpty(draft) && !(await movesNode(services, row))) {
-        return withoutChange('The steps changed nothing.', draft.findings);
-      }
+    run: (row, context) =>
+      migrate(services, row, context).catch((error: unknown) => {
+        if (error instanceof Interrupted) return error.outcome;
+        throw error;
+      }),
+  });
+}
 
-      const first = await judge(services, row, context, draft);
-      const { state, tried } = await repair(workbenchFor(services, row, context, first), first, maxTrials);
-      const sighted = state.sightings.flatMap((sighting) => sighting.findings);
-      const evidence = { ...state.evidence, findings: [...state.evidence.findings, ...sighted] };
-      if (isEmpty(state.draft) && !evidence.regressed) {
-        const headline = `No file needs to change, and no gate regresses on Node ${evidence.toolchain.node}.`;
-        const findings = [...state.draft.findings, ...evidence.findings];
-        return withoutChange(`${headline} ${evidence.eyesight.summary}`, findings, { evidence });
-      }
-      const change = await storeChange(services, row, context, state.draft, tried);
-      if (!evidence.regressed) return done({ status: 'verified', change, evidence });
-      return handedOver(row, 'regression', state, change.repairs, { change, evidence });
-    },
+async function migrate(services: Services, row: Row, context: SupervisedContext): Promise<Migrated> {
+  // What fails on one of two runs would let any fix seem to help, so none is tried.
+  if (row.checks?.state === 'red') {
+    const { evidence, change } = cellsOf(row, 'evidence', 'change');
+    const red = await trialOf(services, row, context, { ...evidence, gates: row.checks.gates, regressed: true });
+    const problem = { code: 'checks-failed', message: 'The change passed once, and then failed on a fresh checkout.' };
+    return handedOver(services, row, red, change.repairs, problem);
+  }
+  await goOnWaiting(services, row);
+  await noteMeans(services, row);
+  const oldNode = cellsOf(row, 'baseline').baseline.toolchain.node;
+  const draft = await draftChange(services, row, context, supervisorFor(services, row, context, oldNode));
+  // A repository with no pin to move will run on the new Node all the same, and may break there.
+  if (isEmpty(draft) && !(await movesNode(services, row))) {
+    const { unmet, findings } = await checkObjectives(services, row, context, draft, oldNode);
+    if (unmet) return stuck(unmet.code, unmet.message);
+    return withoutChange('The steps changed nothing.', [...draft.findings, ...findings]);
+  }
+
+  const mended = await mend(services, row, context, await measure(services, row, context, draft));
+  const { state, tried, audited, stop } = mended;
+  const sighted = state.sightings.flatMap((sighting) => sighting.findings);
+  const { node } = state.evidence.toolchain;
+  const checked = state.evidence.regressed
+    ? undefined
+    : await checkObjectives(services, row, context, state.draft, node);
+  const { unmet, findings: reported = [] } = checked ?? {};
+  const evidence = { ...state.evidence, findings: [...state.evidence.findings, ...sighted, ...audited, ...reported] };
+  if (isEmpty(state.draft) && !evidence.regressed && !unmet) {
+    const headline = `No file needs to change, and no gate regresses on Node ${node}.`;
+    const findings = [...state.draft.findings, ...evidence.findings];
+    return withoutChange(`${headline} ${evidence.eyesight.summary}`, findings, { evidence });
+  }
+  const change = await storeChange(services, row, context, state.draft, tried);
+  if (evidence.regressed) {
+    await noteMeans(services, row, (await regressionsIn(evidence, context.board)).signature);
+    return handedOver(services, row, state, change.repairs, stop, { change, evidence });
+  }
+  if (unmet) return stuck(unmet.code, unmet.message, { next: NEXT, resumeAt: 'queued', cells: { change, evidence } });
+  await learnFrom(services, row, context.signal, mended);
+  return done({ status: 'verified', change, evidence });
+}
+
+/** `problem` is why the row stops, where that is more than its regression. */
+function handedOver(
+  { skills: library }: Services,
+  row: Row,
+  trial: Trial,
+  tried: Repair[],
+  problem: Problem | undefined,
+  cells: Patch = {},
+): Outcome<'handOver'> {
+  const skills = library.forChange(nodesOf(row, trial.evidence));
+  const report = handOver(row.id, trial, skills, tried);
+  const lines = [problem?.message, describeRegressions(trial.evidence), errorLineOf(trial, skills)];
+  return stuck(problem?.code ?? 'regression', lines.filter(Boolean).join('\n'), {
+    ...{ next: problem?.next ?? NEXT, resumeAt: 'queued', signature: report.signature },
+    cells: { ...(cells as object), handOver: report },
   });
 }
 

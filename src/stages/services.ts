@@ -1,5 +1,10 @@
+import type { Agent } from '../agents/agent.ts';
+import type { Board } from '../board/board.ts';
+import type { Caps } from '../board/ledger.ts';
 import type { Ecosystem, WantedToolchain } from '../ecosystems/ecosystem.ts';
 import type { Forge, Proposal } from '../forges/forge.ts';
+import type { RowSpans } from '../integrations/row-spans.ts';
+import type { Secrets } from '../integrations/secrets.ts';
 import { gateSettingsOf, type Migration } from '../migration/definition.ts';
 import type { Risk } from '../model/finding.ts';
 import { branchOf, cellsOf, type Row } from '../model/row.ts';
@@ -16,6 +21,20 @@ export interface Services {
   workspace: Workspace;
   ecosystem: Ecosystem;
   skills: SkillLibrary;
+  board: Pick<Board, 'ledger' | 'runs' | 'fixes' | 'notebook' | 'isLeased'>;
+  crew: Crew;
+}
+
+/** The agents of a run, and what holds them. With none, rules and remembered fixes still repair. */
+export interface Crew {
+  /** Differs when the agents or their settings do. */
+  id: string;
+  /** Cheapest first. */
+  agents: readonly Agent[];
+  judge?: Agent;
+  caps: Caps;
+  secrets: Secrets;
+  spans: Pick<RowSpans, 'stageOf'>;
 }
 
 type Context = Pick<StageContext, 'board' | 'signal'>;

@@ -34,10 +34,11 @@ export async function trialOf(services: Services, row: Row, context: Context, ev
   return { evidence, sightings, ...(await symptomsOf(evidence.gates, board)) };
 }
 
-export async function judge(services: Services, row: Row, context: Context, draft: Draft): Promise<JudgedDraft> {
+export async function measure(services: Services, row: Row, context: Context, draft: Draft): Promise<JudgedDraft> {
   const { baseline } = cellsOf(row, 'baseline');
   const wanted = { range: services.migration.node?.to };
-  const evidence = await verifierFor(services, row, context).compare(baseline, draft.head, wanted);
+  const focus = draft.models.flatMap(({ files }) => files);
+  const evidence = await verifierFor(services, row, context).compare(baseline, draft.head, wanted, focus);
   return { draft, ...(await trialOf(services, row, context, evidence)) };
 }
 
@@ -101,7 +102,7 @@ export function workbenchFor(
       if (judgedTrees.has(made.tree)) return undefined;
       judgedTrees.add(made.tree);
       const fixed = await withFix(mirror, draft, { ...made, ...fix, skill: skill.name });
-      return () => judge(services, row, context, fixed);
+      return () => measure(services, row, context, fixed);
     },
   };
 }

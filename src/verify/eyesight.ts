@@ -41,3 +41,13 @@ export function measureEyesight(runs: readonly GateRun[], source: readonly Sourc
   const summary = `No runner's results could be read, so tests are judged by output, exit status and coverage. They passed, and ${seen}.`;
   return { basis: 'output', testsPassed, coverage, summary };
 }
+
+/** A line ran if any test gate ran it. */
+export function linesMissedByAll(runs: readonly GateRun[]): Record<string, number[]> {
+  const missed = new Map<string, number[]>();
+  for (const [file, lines] of runs.flatMap(({ attempts }) => Object.entries(attempts[0].missedLines ?? {}))) {
+    const here = new Set(lines);
+    missed.set(file, missed.get(file)?.filter((line) => here.has(line)) ?? lines);
+  }
+  return Object.fromEntries(missed);
+}

@@ -17,6 +17,8 @@ export interface GatePlan extends Omit<InstallOptions, 'grant'> {
   baseline?: readonly GateRun[];
   /** Repeat the tests even when they pass, to learn whether they are steady. */
   probeSteadiness?: boolean;
+  /** Files whose coverage is wanted line by line. */
+  focus?: readonly string[];
 }
 
 export interface GateResults {
@@ -49,7 +51,7 @@ export async function runGates(project: Project, checkout: Checkout, plan: GateP
     const timeoutMs = before && Math.max(MIN_TIMEOUT_MS, before.durationMs * SLOWDOWN);
     // A linter may format in write mode, and the tests must see the files that were committed.
     const earlier = gate.kind === 'lint' ? await checkout.changes() : undefined;
-    const result = await project.runGate(gate, { grant, timeoutMs });
+    const result = await project.runGate(gate, { grant, timeoutMs, focus: plan.focus });
     if (earlier) await checkout.discard((await checkout.changes()).filter((path) => !earlier.includes(path)));
     return record(result);
   }

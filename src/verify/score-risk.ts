@@ -3,6 +3,7 @@ import type { Risk } from '../model/finding.ts';
 import type { RiskReason } from '../model/row.ts';
 import { isRegression } from './compare.ts';
 import { describeFinding } from './describe.ts';
+import { CODE, LOCKFILE } from './tamper/file-kind.ts';
 
 export interface RiskFacts {
   baseline: Baseline;
@@ -13,8 +14,6 @@ export interface RiskFacts {
   checks?: Checks;
 }
 
-const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml)$/;
-const CODE = /\.([cm]?[jt]sx?|vue|svelte|coffee)$/;
 const TEST = /(^|\/)(tests?|specs?|__tests__|__snapshots__)\/|(^|[/._-])(test|spec)s?\.[cm]?[jt]sx?$/;
 /** Files that say which Node the tests run on, and not what they check. */
 const PIN_FILE =

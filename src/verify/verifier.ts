@@ -7,7 +7,7 @@ import { lfsPointers } from '../workspace/lfs.ts';
 import type { CheckoutRequest, Workspace } from '../workspace/workspace.ts';
 import { compareGates, doubtsAbout, isRegression, LIMIT_WORDS } from './compare.ts';
 import { newDeprecations } from './deprecations.ts';
-import { measureEyesight } from './eyesight.ts';
+import { linesMissedByAll, measureEyesight } from './eyesight.ts';
 import { type GateRun, passed, summarize } from './gate-run.ts';
 import { describeFailedInstall, type GatePlan, type GateResults, type GateSettings, runGates } from './run-gates.ts';
 
@@ -69,7 +69,12 @@ export class Verifier {
     return { eyesight, baseline: { commit, toolchain, findings, lock, gates: runs.map(summarize), runs: stored } };
   }
 
-  async compare(baseline: Baseline, head: string, wanted: WantedToolchain): Promise<Evidence> {
+  async compare(
+    baseline: Baseline,
+    head: string,
+    wanted: WantedToolchain,
+    focus: readonly string[] = [],
+  ): Promise<Evidence> {
     const { attachments } = this.#options;
     const lock = baseline.lock ? await attachments.attachment(baseline.lock) : undefined;
     let before: GateRun[] = JSON.parse(new TextDecoder().decode(await attachments.attachment(baseline.runs)));
@@ -78,7 +83,7 @@ export class Verifier {
       toolchain,
       eyesight,
       findings,
-    } = await this.#measure(head, wanted, { lock, baseline: before });
+    } = await this.#measure(head, wanted, { lock, focus, baseline: before });
     let gates = compareGates(before, after);
 
     // One run of the baseline cannot tell a steady test from a lucky one, or a fixed name from a random one.
@@ -95,6 +100,7 @@ export class Verifier {
     return {
       ...{ base: baseline.commit, head, toolchain, eyesight, gates, regressed: gates.some(isRegression) },
       findings: [...findings, ...doubtsAbout(before, after), ...newDeprecations(before, after)],
+      missedLines: focus.length > 0 ? linesMissedByAll(after) : undefined,
     };
   }
 

@@ -38,8 +38,23 @@ export class Checkout {
 
   async write(): Promise<void> {
     await mkdir(this.dir, { recursive: true });
-    await this.#git(['read-tree', '--reset', '-u', this.commit]);
+    await this.switchTo(this.commit);
+  }
+
+  /** Makes the staged and tracked files those of a tree. Other files stay. */
+  async switchTo(tree: string): Promise<void> {
+    await this.#git(['read-tree', '--reset', '-u', tree]);
     await this.list();
+  }
+
+  /** Stages these paths as a tree has them, or their removal. The files on disk stay as they are. */
+  async stageFrom(tree: string, paths: readonly string[]): Promise<void> {
+    if (paths.length === 0) return;
+    const input = paths.map((path) => `:(literal)${path}`).join('\0');
+    await this.#git(
+      ['restore', '--staged', `--source=${tree}`, '--pathspec-from-file=-', '--pathspec-file-nul'],
+      input,
+    );
   }
 
   /** Builds and tests often ask git about the repository. They get a `.git` that Drover never reads again. */

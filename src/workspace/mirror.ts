@@ -146,8 +146,11 @@ export class Mirror {
     return new Date(await this.git(['log', '-1', '--format=%cI', commit]));
   }
 
-  async diff(base: string, head: string): Promise<{ files: ChangedFile[]; patch: string }> {
-    const output = await this.git(['diff-tree', '-r', '-z', '--numstat', '--patch', base, head]);
+  /** Of all files, or of those in `paths`. */
+  async diff(base: string, head: string, paths?: readonly string[]): Promise<{ files: ChangedFile[]; patch: string }> {
+    if (paths?.length === 0) return { files: [], patch: '' };
+    const only = (paths ?? []).map((path) => `:(literal)${path}`);
+    const output = await this.git(['diff-tree', '-r', '-z', '--numstat', '--patch', base, head, '--', ...only]);
     const end = output.indexOf('\0\0');
     const files = entriesOf(output.slice(0, Math.max(end, 0))).map((entry) => {
       const [added, removed, ...path] = entry.split('\t');

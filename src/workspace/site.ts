@@ -14,6 +14,9 @@ export interface RunOptions {
   writable?: readonly string[];
   network?: boolean;
   limits?: Partial<Limits>;
+  input?: string;
+  /** Ends the command, as the site's own does. */
+  signal?: AbortSignal;
 }
 
 /** A checkout in which a repository's code may run. */
@@ -67,7 +70,8 @@ export async function openSite({ dir, scratch, sandbox, limits, readOnly = [], s
         readOnly: [...readOnly, ...(options.readOnly ?? [])],
         network: options.network ?? false,
         limits: { ...limits, ...options.limits },
-        signal,
+        input: options.input,
+        signal: signal && options.signal ? AbortSignal.any([signal, options.signal]) : (signal ?? options.signal),
       }),
   };
 }

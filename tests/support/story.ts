@@ -5,11 +5,13 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, test as plainTest } from 'vitest';
 import { programsOnPath } from '../../src/workspace/toolchains/installed.ts';
+import { type ModelServer, modelServer } from './model-server.ts';
 import { type Files, writeFiles } from './registry.ts';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 export const UPGRADE = ['run', 'node-upgrade', '--to', '24'];
 export const BRANCH = 'drover/node-upgrade-24';
+export const DUMMY_KEY = 'dummy-key-0123456789';
 
 export const like = (pattern: RegExp) => expect.stringMatching(pattern);
 
@@ -74,13 +76,27 @@ export async function newUser() {
     };
   }
 
-  const show = async (row: string) => JSON.parse((await drover('show', row, '--json')).stdout);
+  const servers: ModelServer[] = [];
+  /** Gives the user a dummy key to every provider, each of which `script` plays. */
+  async function models(script: Parameters<typeof modelServer>[0]) {
+    const server = await modelServer(script);
+    servers.push(server);
+    Object.assign(env, { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: server.url });
+    Object.assign(env, { OPENAI_API_KEY: DUMMY_KEY, OPENAI_BASE_URL: `${server.url}/v1` });
+    return server;
+  }
+
+  const show = async (row: string, ...flags: string[]) =>
+    JSON.parse((await drover('show', row, '--json', ...flags)).stdout);
   return {
-    ...{ dir, env, drover, repo, show },
+    ...{ dir, env, drover, repo, show, models },
     write: (files: Files) => writeFiles(dir, files),
     upgrade: (...args: string[]) => drover(...UPGRADE, '--auto-merge', ...args),
     rows: async () => JSON.parse((await drover('status', '--json')).stdout).rows,
-    remove: () => rm(dir, { recursive: true, force: true, maxRetries: 5 }),
+    async remove() {
+      await Promise.all(servers.map((server) => server.close()));
+      await rm(dir, { recursive: true, force: true, maxRetries: 5 });
+    },
   };
 }
 

@@ -1,8 +1,8 @@
-import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
 import { nodeUpgrade } from '../../recipes/index.ts';
-import { DROVER_EMAIL, git } from '../../workspace/git.ts';
 import { DEMO_FLEET } from '../demo-fleet.ts';
+import { makeRepository } from '../make-repository.ts';
 import { type RunFlags, runMigration } from '../run-migration.ts';
 import { homeDir, withBoard } from '../settings.ts';
 import { resolveTargets } from '../targets.ts';
@@ -31,19 +31,4 @@ export async function demo(flags: Pick<RunFlags, 'sandbox'>): Promise<void> {
     ...(regressed ? [`See why one did not merge:  drover show ${regressed.id}`] : []),
     'Try your own:               drover run node-upgrade --to 24 --dry-run <path...>',
   );
-}
-
-async function makeRepository(cwd: string, files: Record<string, string>): Promise<string> {
-  for (const [path, text] of Object.entries(files)) {
-    await mkdir(dirname(join(cwd, path)), { recursive: true });
-    await writeFile(join(cwd, path), text);
-  }
-  const options = { cwd, env: { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' } };
-  await git(['init', '--quiet', '--initial-branch=main'], options);
-  await git(['add', '--all', '--force'], options);
-  await git(
-    ['-c', 'user.name=Drover demo', '-c', `user.email=${DROVER_EMAIL}`, 'commit', '--quiet', '-m', 'Start'],
-    options,
-  );
-  return cwd;
 }

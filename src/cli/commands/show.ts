@@ -1,30 +1,48 @@
 import type { Board } from '../../board/board.ts';
+import { ANSWERS } from '../../board/notebook.ts';
+import type { StoredRun } from '../../board/runs.ts';
+import type { Answer } from '../../migration/step-context.ts';
 import { DroverError } from '../../model/errors.ts';
 import type { Row } from '../../model/row.ts';
 import { findRow } from '../find-row.ts';
 import { withBoard } from '../settings.ts';
 import { rowPage } from '../views/row-page.ts';
+import { transcriptLines } from '../views/spend.ts';
 import { paint, plain, print } from '../views/text.ts';
 import { listed } from './status.ts';
 
 const textOf = async (board: Board, id: string): Promise<string> =>
   new TextDecoder().decode(await board.attachment(id));
 
-export function show(name: string, { json, log }: { json?: boolean; log?: string }): Promise<void> {
+interface ShowFlags {
+  json?: boolean;
+  log?: string;
+  transcript?: boolean;
+}
+
+export function show(name: string, { json, log, transcript }: ShowFlags): Promise<void> {
   return withBoard(async (board) => {
     const stored = await board.row(await findRow(board, name));
     const { row } = stored;
     if (log !== undefined) return printLogs(board, row, log);
+    const runs = await board.runs.of(row.id);
+    if (transcript && !json) return printTranscripts(board, row, runs);
+    const answers = (await board.notebook(row.id).read<Record<string, Answer>>(ANSWERS)) ?? {};
     const diff = row.change ? await textOf(board, row.change.diff) : null;
     const [awaited, events] = [await board.awaited(row.id), await board.events(row.id)];
-    if (!json) return print(...rowPage({ ...stored, diff, awaited, events }));
+    if (!json) return print(...rowPage({ ...stored, diff, awaited, events, runs, answers }));
 
     const { id, migration, target, key, kind, status, reason, ...cells } = row;
     const waitsFor = awaited.map((other) => other.id);
-    print(
-      JSON.stringify({ ...listed(row), key, kind, next: reason?.next ?? null, cells, waitsFor, diff, events }, null, 2),
-    );
+    const withTranscript = async (run: StoredRun) => ({ ...run, transcript: await board.runs.transcript(run.id) });
+    const page = { ...listed(row), key, kind, next: reason?.next ?? null, cells, waitsFor, diff, events, answers };
+    print(JSON.stringify({ ...page, runs: transcript ? await Promise.all(runs.map(withTranscript)) : runs }, null, 2));
   });
+}
+
+async function printTranscripts(board: Board, { id }: Row, runs: readonly StoredRun[]): Promise<void> {
+  if (runs.length === 0) print(`No agent has worked on row ${id}.`);
+  for (const run of runs) print(...transcriptLines(run, await board.runs.transcript(run.id)));
 }
 
 async function printLogs(board: Board, { id, baseline, evidence, checks }: Row, gate: string): Promise<void> {

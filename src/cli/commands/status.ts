@@ -1,6 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
+import type { Board } from '../../board/board.ts';
 import { DroverError } from '../../model/errors.ts';
 import type { Row } from '../../model/row.ts';
+import { dollars } from '../../model/spend.ts';
 import { homeDir, withBoard } from '../settings.ts';
 import { causeLines, signatureOfRow } from '../views/causes.ts';
 import { countsLine } from '../views/summary.ts';
@@ -28,13 +30,18 @@ const CSV_COLUMNS = [
   'costUsd',
 ];
 
+/** That one, or with no name all of them. */
+export async function migrationsNamed(board: Board, name: string | undefined): Promise<string[]> {
+  const known = await board.migrations();
+  if (name === undefined) return known;
+  if (known.includes(name)) return [name];
+  const next = known.length > 0 ? `It has: ${known.join(', ')}.` : undefined;
+  throw new DroverError('unknown-migration', `The board has no migration ${name}.`, next);
+}
+
 export async function status(migration: string | undefined, format: { json?: boolean; csv?: boolean }): Promise<void> {
   const stored = await withBoard(async (board) => {
-    const known = await board.migrations();
-    if (migration !== undefined && !known.includes(migration)) {
-      const next = known.length > 0 ? `It has: ${known.join(', ')}.` : undefined;
-      throw new DroverError('unknown-migration', `The board has no migration ${migration}.`, next);
-    }
+    await migrationsNamed(board, migration);
     return board.list(migration === undefined ? undefined : { migration });
   });
   const rows = stored.map(({ row }) => row);
@@ -46,11 +53,14 @@ export async function status(migration: string | undefined, format: { json?: boo
   }
   if (rows.length === 0) return print(`The board in ${homeDir()} has no rows. Try: drover demo`);
 
+  const costs = rows.some(({ costUsd }) => costUsd !== undefined);
   const table = columns([
-    ['row', 'migration', 'target', 'status', 'risk', 'reason'],
+    ['row', 'migration', 'target', 'status', 'risk', ...(costs ? ['cost'] : []), 'reason'],
     ...rows.map((row) => [
       ...[String(row.id), row.migration, oneLine(row.key ? `${row.target} (${row.key})` : row.target)],
-      ...[paintStatus(row.status), String(row.risk ?? '-'), row.reason?.code ?? ''],
+      ...[paintStatus(row.status), String(row.risk ?? '-')],
+      ...(costs ? [row.costUsd === undefined ? '-' : dollars(row.costUsd)] : []),
+      row.reason?.code ?? '',
     ]),
   ]);
   const needPeople = stored.filter(({ row }) => row.status === 'stuck' || row.status === 'review');

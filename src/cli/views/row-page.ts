@@ -1,17 +1,22 @@
 import type { RowEvent } from '../../board/board.ts';
+import type { StoredRun } from '../../board/runs.ts';
 import { OWN_CELLS } from '../../board/steering.ts';
 import type { StoredRow } from '../../board/stored-row.ts';
+import type { Answer } from '../../migration/step-context.ts';
 import type { Toolchain } from '../../model/evidence.ts';
 import { IDENTITY_FIELDS, type Row } from '../../model/row.ts';
 import { describeFinding } from '../../verify/describe.ts';
 import { baselineTable, comparisonLines } from './gates.ts';
 import { handOverSections, repairLines } from './hand-over.ts';
+import { costOf, runLines, totalOf } from './spend.ts';
 import { columns, indent, oneLine, paint, paintStatus, plain } from './text.ts';
 
 export interface RowPage extends StoredRow {
   diff: string | null;
   awaited: Row[];
   events: RowEvent[];
+  runs: StoredRun[];
+  answers: Record<string, Answer>;
 }
 
 const DIFF_LINES = 400;
@@ -24,7 +29,7 @@ function section(title: string, lines: readonly string[] | undefined): string[] 
 const describeToolchain = ({ node, packageManager, why }: Toolchain): string =>
   `Node ${node}, ${packageManager} (${why})`;
 
-export function rowPage({ row, waits, diff, awaited, events }: RowPage): string[] {
+export function rowPage({ row, waits, diff, awaited, events, runs, answers }: RowPage): string[] {
   const { id, target, key, status, reason, baseline, evidence, checks, change, risk, riskReasons, handOver } = row;
   const facts = Object.entries({
     migration: row.migration,
@@ -32,6 +37,7 @@ export function rowPage({ row, waits, diff, awaited, events }: RowPage): string[
     change: change && `${change.head.slice(0, 10)}${row.head === change.head ? ` on ${row.branch}` : ', not pushed'}`,
     before: baseline && describeToolchain(baseline.toolchain),
     after: evidence && describeToolchain(evidence.toolchain),
+    cost: runs.length > 0 && costOf(totalOf(runs.flatMap(({ calls }) => calls))),
     eyesight: row.eyesight?.summary,
     checks: checks && `${checks.state}. ${checks.summary}`,
     'waits for': awaited.map((other) => `#${other.id} (${other.status})`).join(', '),
@@ -49,6 +55,12 @@ export function rowPage({ row, waits, diff, awaited, events }: RowPage): string[
     ...(handOver
       ? handOverSections(handOver).flatMap(([title, lines]) => section(title, lines))
       : section('Repairs', change && repairLines(change.repairs))),
+    ...section(`Agents (in full: drover show ${id} --transcript)`, runLines(runs)),
+    ...Object.entries(answers).flatMap(([step, { value, lacks }]) =>
+      section(`${lacks.length > 0 ? 'Partial answer' : 'Answer'}: ${oneLine(step)}`, [
+        indent(JSON.stringify(value, null, 2), 2),
+      ]),
+    ),
     ...section('Gates', evidence ? comparisonLines(evidence.gates) : baseline && baselineTable(baseline.gates)),
     ...section(
       'Gates on a fresh checkout',

@@ -38,6 +38,8 @@ const NO_DOWNLOADS = {
   MONGOMS_DISABLE_POSTINSTALL: '1',
 };
 
+const PATIENCE_MS = 24 * 3600_000;
+
 export function nodeProject({ checkout, site, packages, toolchain, env }: Parts): Project {
   const modernYarn = packages.name === 'yarn' && semver.major(packages.version) > 1;
   const granted = (grant: Grant = {}): Record<string, string> =>
@@ -68,7 +70,7 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
     output: result.output.replaceAll(`file://${site.dir}/`, '').replaceAll(`${site.dir}/`, ''),
   });
 
-  async function runGate(gate: Gate, { grant, timeoutMs }: GateOptions): Promise<Attempt> {
+  async function runGate(gate: Gate, { grant, timeoutMs, focus }: GateOptions): Promise<Attempt> {
     const limits = { timeoutMs: Math.min(timeoutMs ?? Infinity, site.limits.timeoutMs) };
     const run = (argv: [string, ...string[]], extra?: RunOptions): Promise<CommandResult> =>
       site.run(argv, optionsFor(gate.dir, grant, { ...extra, limits })).then(relocated);
@@ -83,7 +85,7 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
     await mkdir(reportDir);
     const observation = await observeTests({
       ...{ checkout: site.dir, cwd: join(site.dir, gate.dir), trackedFiles: checkout.files },
-      ...{ reportDir, nodeVersion: toolchain.node, coverage: true },
+      ...{ reportDir, nodeVersion: toolchain.node, coverage: true, focus },
     });
     const result = await run(shellCommand(gate.command), observation);
     return { ...result, ...(await observation.read(result.output)) };
@@ -116,10 +118,12 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
     path: packages.shell.path,
     install,
     runGate,
-    run(command, grant) {
+    run(command, { input, variables, mounts, patient, signal, ...grant } = {}) {
       // A step's `npm uninstall` must not give a repository a lockfile that it chose not to have.
-      const env = packages.lockfile ? undefined : { npm_config_package_lock: 'false' };
-      return site.run(['sh', '-c', command], optionsFor('.', grant, { env }));
+      const env = { ...(packages.lockfile ? {} : { npm_config_package_lock: 'false' }), ...variables };
+      const limits = patient ? { timeoutMs: PATIENCE_MS, idleMs: PATIENCE_MS } : undefined;
+      const options = optionsFor('.', grant, { env, limits, readOnly: mounts });
+      return site.run(['sh', '-c', command], { ...options, input, signal });
     },
     async gates() {
       const [root] = await members(['.']);

@@ -1,4 +1,5 @@
 import { readInside } from '../../reports/untrusted-files.ts';
+import { lineOffsets, tokenOffsets } from '../probe/coverage/tokens.ts';
 import type { CoverageRecord } from '../probe/protocol.ts';
 import { resembles, sourceByConvention } from './built-files.ts';
 
@@ -40,6 +41,26 @@ export class ExecutedShares {
       if (built && written && resembles(built, written)) credit(source, share);
     }
     return Object.fromEntries([...shares].sort());
+  }
+
+  /** A transform may number a file's tokens otherwise than its text does. Then only a whole run vouches for a line. */
+  async missedLines(checkout: string, files: readonly string[]): Promise<Record<string, number[]>> {
+    const missed = new Map<string, number[]>();
+    for (const file of files) {
+      const text = (await readInside(checkout, file, MAX_FILE_BYTES))?.replace(/^\ufeff/, '');
+      if (text === undefined) continue;
+      const [tokens, lineStarts] = [tokenOffsets(text), lineOffsets(text)];
+      const shapes = this.#ran.get(file);
+      const whole = [...(shapes?.values() ?? [])].some((ran) => ran.length > 0 && ran.every(Boolean));
+      const lines = new Set<number>();
+      let line = 0;
+      for (const [index, offset] of tokens.entries()) {
+        while ((lineStarts[line] ?? Infinity) <= offset) line++;
+        if (!whole && !shapes?.get(tokens.length)?.[index]) lines.add(line);
+      }
+      missed.set(file, [...lines]);
+    }
+    return Object.fromEntries(missed);
   }
 
   #mark({ file, size, ran }: CoverageRecord): void {

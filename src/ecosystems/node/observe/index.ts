@@ -20,6 +20,7 @@ export interface TestRun {
   nodeVersion: string;
   trackedFiles: readonly string[];
   coverage: boolean;
+  focus?: readonly string[];
 }
 
 export interface Observation {
@@ -56,7 +57,10 @@ export async function observeTests(run: TestRun): Promise<Observation> {
     const tests = toResults(outcomes, stabilizer([checkout, run.checkout], run.nodeVersion));
     const reported = outcomes.filter(({ group, status }) => !group || (status === 'failed' && !sawTests));
     const runners = [...new Set(reported.map(({ runner }) => runner))].sort();
-    return { runners, tests, executed: await shares.byFile(checkout) };
+    const executed = await shares.byFile(checkout);
+    if (!run.focus?.length) return { runners, tests, executed };
+    const loaded = run.focus.filter((file) => Object.hasOwn(executed, file));
+    return { runners, tests, executed, missedLines: await shares.missedLines(checkout, loaded) };
   }
 
   return { env, path, readOnly: [probe], read };

@@ -1,0 +1,39 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { Price } from '../agents/spec.ts';
+import { SANDBOXES } from './choose-sandbox.ts';
+
+export function wholeNumber(min: number, max: number): (value: string) => number {
+  return (value) => {
+    if (/^\d+$/.test(value) && Number(value) >= min && Number(value) <= max) return Number(value);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+}
+
+function dollars(value: string): number {
+  if (/^\d+(\.\d+)?$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('Give an amount, such as 5 or 0.50.');
+}
+
+function price(value: string): Price {
+  const [input, output, ...rest] = value.split(/[,/]/).map((part) => dollars(part.trim()));
+  if (input !== undefined && output !== undefined && rest.length === 0) return { input, output };
+  throw new InvalidArgumentError('Give the dollars for a million tokens in and out, such as 3,15.');
+}
+
+export const agentOptions = (): Option[] => [
+  new Option(
+    '--agent <spec>',
+    'provider/model, claude-code/model or command:SHELL; repeat it, cheapest first',
+  ).argParser((spec, earlier: string[] = []) => [...earlier, spec]),
+  new Option('--max-usd <n>', 'the most that the whole migration may spend on models').argParser(dollars),
+  new Option('--max-row-usd <n>', 'the most that one row may spend (default: 10)').argParser(dollars),
+  new Option('--price <in,out>', 'dollars for a million tokens, for models with no known price').argParser(price),
+];
+
+export const concurrencyOption = (): Option =>
+  new Option('--concurrency <n>', 'rows at a time (default: one for each core, from 2 to 8)').argParser(
+    wholeNumber(1, 256),
+  );
+
+export const sandboxOption = (): Option =>
+  new Option('--sandbox <kind>', "where the repositories' code runs").choices(SANDBOXES).default('auto');

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { DroverError, type Problem } from '../model/errors.ts';
+import type { Finding } from '../model/finding.ts';
+import { checked, common } from './options.ts';
+import { EDITING_RULES, earlierAnswers, noticedIn, type Prompt, paragraphs, promptText, quoted } from './prompts.ts';
+import { rungsOf } from './rungs.ts';
+import { contextOf, noteFor } from './step-context.ts';
+import type { Repo, Step, StepOptions } from './steps.ts';
+import type { KeptTree } from './supervisor.ts';
+
+export interface AgentOptions extends StepOptions {
+  prompt: Prompt;
+  /** 3 by default: the cheap model, and then the strong one twice. */
+  attempts?: number;
+}
+
+interface KeptEdit {
+  by: string;
+  tree: KeptTree;
+  noticed: Finding[];
+}
+
+const schema = z.strictObject({ ...common.step, prompt: common.prompt, attempts: z.int().min(1).max(10).optional() });
+
+/** A step that an agent does. Drover runs the validators, and a failure goes back to the agent. */
+export function agent(name: string, options: AgentOptions): Step {
+  checked(`agent('${name}')`, schema, options);
+  return { name, needsAgent: true, run: (repo) => runAgentStep(repo, options) };
+}
+
+async function runAgentStep(repo: Repo, { prompt, touches, validate = [], attempts }: AgentOptions): Promise<void> {
+  const context = contextOf(repo);
+  const { supervisor, name, before } = context;
+  context.task = await promptText(prompt, repo);
+  const scope = touches && `Change only files that match: ${touches.join(', ')}`;
+  const brief = paragraphs(context.task, scope, ...earlierAnswers(context.answers));
+  const note = noteFor('work', 'step', name, brief, before);
+  /** An edit that only failed a validator is worth building on. */
+  let tree = before;
+
+  async function accept(by: string, after: string, noticed: Finding[]): Promise<Problem | undefined> {
+    const vetted = await supervisor.vet({ by, before, after, scope: touches ?? 'anything' });
+    if ('refusal' in vetted) return vetted.refusal;
+    tree = vetted.tree;
+    context.judged = false;
+    await context.switchTo(tree);
+    const failure = await context.validate(validate);
+    if (failure) return failure;
+    if (vetted.work.files.length > 0) context.models.push({ ...vetted.work, judged: context.judged });
+    for (const finding of [...vetted.findings, ...noticed]) repo.report(finding);
+    return undefined;
+  }
+
+  const kept = await supervisor.notebook.read<KeptEdit>(note);
+  let problem = kept && (await accept(kept.by, await supervisor.restore(kept.tree), kept.noticed));
+  if (kept && !problem) return;
+  const rungs = rungsOf(supervisor.agents, attempts);
+  for (const agent of rungs) {
+    const state = tree === before ? 'Its edits were undone' : 'The files are as it left them';
+    const feedback = problem && quoted(`An earlier attempt was not accepted. ${state}. The reason`, problem.message);
+    const task = { instructions: EDITING_RULES, prompt: paragraphs(brief, feedback) };
+    const result = await supervisor.assign({ ...task, agent, role: 'step', step: name, tree });
+    const noticed = noticedIn(result.text);
+    // Validators may not notice work that is half done.
+    problem = result.unfinished
+      ? { code: 'agent-unfinished', message: `The agent did not finish: ${result.unfinished}` }
+      : await accept(agent.name, result.tree, noticed);
+    await result.conclude(problem?.message ?? 'Accepted.');
+    if (problem) continue;
+    const edit: KeptEdit = { by: agent.name, tree: await supervisor.keep(result.tree), noticed };
+    return supervisor.notebook.write(note, edit);
+  }
+  const tries = rungs.length === 1 ? 'its one attempt' : `${rungs.length} attempts`;
+  throw new DroverError(
+    problem?.code ?? 'no-agent',
+    `The step "${name}" was not done in ${tries}. ${problem?.message ?? 'It has no agent.'}`,
+    'Read what the agent did: drover show {row} --transcript. To try again: drover retry {row}',
+  );
+}
