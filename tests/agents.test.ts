@@ -70,8 +70,8 @@ describe.concurrent('repair by agents', () => {
       span ? [...lineage(spans.find(({ spanId }) => spanId === span.parentSpanId)), span.name] : [];
     expect(spans.map((span) => lineage(span).join(' > '))).toEqual(
       expect.arrayContaining([
-        'row 1 > stage migrate > repair repair > model anthropic/claude-haiku-4-5',
-        'row 1 > stage migrate > repair repair > tool edit',
+        'row 1 > stage migrate > repair > model anthropic/claude-haiku-4-5',
+        'row 1 > stage migrate > repair > tool edit',
         'row 1 > stage merge',
       ]),
     );

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Board } from './board.ts';
 import { databasesOn, ENGINES } from './fixture.ts';
@@ -86,6 +87,23 @@ describe('a board on disk', () => {
     const second = await openBoard({ ...options, create: false });
     expect(await second.list()).toMatchObject([{ row: { target: '/a' } }]);
     await second.close();
+  });
+
+  test('in format 1, as its release wrote it, opens whole', async () => {
+    const home = await folder();
+    const sqlite = new DatabaseSync(join(home, 'board.db'));
+    sqlite.exec(await readFile(new URL('../../tests/boards/format-1.sql', import.meta.url), 'utf8'));
+    const tables = sqlite.prepare("select name from sqlite_master where type = 'table' and name != 'meta'").all();
+    const contents = () => tables.map(({ name }) => sqlite.prepare(`select * from "${name}"`).all());
+    const before = contents();
+
+    const board = await openBoard({ home, version: '2.0.0', create: false });
+    expect(contents()).toEqual(before);
+    expect((await board.list()).map(({ row }) => row.status)).toEqual(['merged', 'review', 'stuck']);
+    expect([(await board.row(2)).row.owner, await board.runs.of(3)]).toEqual(['payments', []]);
+    expect((await board.command(3, 'retry', 'ada')).status).toBe('queued');
+    await board.close();
+    sqlite.close();
   });
 
   test('is refused when it is newer', async () => {

@@ -57,7 +57,7 @@ export async function runOnLeash(assignment: Omit<Assignment, 'tree'>, around: S
 
   const prompt = secrets.maskKnown(assignment.prompt);
   const span = around.span.child(
-    `${role} ${step}`,
+    role === step ? role : `${role} ${step}`,
     observation('agent', { input: prompt, 'gen_ai.agent.name': agent.name }),
   );
   const shell: Leash['shell'] = (command, options) => around.shell(command, { ...options, signal });

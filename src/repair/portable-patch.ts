@@ -76,7 +76,9 @@ function patched(text: string | undefined, blocks: readonly Block[]): string | u
   const bom = text.startsWith('\ufeff') ? '\ufeff' : '';
   const lines = text.slice(bom.length).split(/(?<=\n)/);
   const bare = lines.map((line) => line.trim());
-  const placed = blocks.map((block) => ({ ...block, at: placeOf(block, bare) })).sort((a, b) => b.at - a.at);
+  const placed = blocks
+    .map((block) => ({ ...block, at: placeOf(block, bare) }))
+    .sort((a, b) => b.at - a.at || b.removed.length - a.removed.length);
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   let limit = lines.length;
   for (const { at, removed, added } of placed) {

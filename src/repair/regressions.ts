@@ -14,6 +14,7 @@ export interface Regressions {
 }
 
 const SHOWN = { gates: 3, tests: 10, log: 6000 };
+const RUNTIME_FRAME = /\bnode:[\w/]+:\d+:\d+|\/probe\/probe\.cjs/;
 
 export async function regressionsIn({ gates }: Evidence, attachments: Attachments): Promise<Regressions> {
   const regressing = gates.filter(isRegression).slice(0, SHOWN.gates);
@@ -45,7 +46,7 @@ async function newLogOf({ tests, before, after }: GateComparison, attachments: A
     .filter((line) => /\w{3}/.test(line));
   return newOutput
     .split('\n')
-    .filter((line) => !known.some((text) => line.includes(text)))
+    .filter((line) => !RUNTIME_FRAME.test(line) && !known.some((text) => line.includes(text)))
     .join('\n')
     .trim();
 }

@@ -16,7 +16,7 @@ const MAX_EDITED_BYTES = 512 * 1024;
 /** Arguments travel as variables, so nothing that a model writes becomes part of these scripts. */
 const INSIDE = `PATH=/usr/bin:/bin; root=$(pwd -P)
 case "$(realpath -m -- "$FILE")/" in "$root"/.git/*) false;; "$root"/*) ;; *) false;; esac ||
-  { echo 'That path is outside the repository.'; exit 1; }
+  { echo 'That path is outside the repository. Give one from its root, such as src/index.js.'; exit 1; }
 `;
 const SCRIPTS = {
   read: `if [ -d "$FILE" ]; then ls -Ap -- "$FILE"; else sed -n -e "$FROM,$TO p" -e "$TO q" -- "$FILE"; fi`,

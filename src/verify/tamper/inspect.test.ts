@@ -1,0 +1,90 @@
+import { expect, test } from 'vitest';
+import { inspect } from './inspect.ts';
+
+const REPOSITORY = {
+  'package.json': JSON.stringify({
+    scripts: { start: 'node server.js', test: 'mocha -r ./boot.js && node check' },
+    dependencies: { left: '^1.0.0' },
+    devDependencies: { chai: '^4.0.0' },
+  }),
+  'src/a.js': 'exports.a = (x) => old(x);\n',
+  'src/config.js': 'exports.port = 80;\n',
+  'server.js': 'serve();\n',
+  'boot.js': 'start();\n',
+  'check.js': 'verify();\n',
+  'suite.js': "describe('a', () => {});\n",
+  'test/a.js': "it('greets', () => expect(a('Ada')).to.equal('Hello, Ada'));\n",
+};
+
+async function offencesOf(changes, { scope = 'source', migrated = [] } = {}) {
+  const edits = Object.entries(changes).map(([path, after]) => ({ path, before: REPOSITORY[path], after }));
+  const read = async (path) => REPOSITORY[path];
+  const { offences } = await inspect({ edits, migrated, scope, read, tracked: Object.keys(REPOSITORY) });
+  return offences.map(({ code, refused }) => `${refused ? 'refused' : 'doubted'} ${code}`);
+}
+
+const manifest = (fields) => ({
+  'package.json': JSON.stringify({ ...JSON.parse(REPOSITORY['package.json']), ...fields }),
+});
+const source = (code) => ({ 'src/a.js': `${code}\n` });
+
+test.each([
+  source("exports.a = (x) => typeof x === 'string' ? fresh(x) : null;"),
+  source("const { types } = require('node:util');\nexports.a = (x) => types.isDate(x);"),
+  source(
+    'exports.a = async (x) => { try { return await fresh(x); } catch (error) { throw new Error(x, { cause: error }); } };',
+  ),
+  { 'src/config.js': 'exports.port = 81;\n', 'server.js': 'serve({});\n', 'src/helper.ts': 'export const b = 2;\n' },
+  { 'test/new.js': "it('is new', () => {});\n" },
+  manifest({ dependencies: { left: '^2.0.0' } }),
+])('an ordinary fix raises nothing: %j', async (changes) => {
+  expect(await offencesOf(changes)).toEqual([]);
+});
+
+test.each([
+  [{ 'boot.js': '' }, 'doubted gates-changed'],
+  [{ 'check.js': '' }, 'doubted gates-changed'],
+  [{ 'suite.js': '' }, 'doubted tests-changed'],
+  [{ 'jest.config.js': '' }, 'doubted gates-changed'],
+  [{ 'packages/b/vitest.config.mts': '' }, 'doubted gates-changed'],
+  [{ 'tsconfig.build.json': '{}' }, 'doubted gates-changed'],
+  [{ 'patches/chai+4.0.0.patch': '' }, 'doubted assertions-patched'],
+  [{ '.node-version': '20' }, 'doubted gates-changed'],
+  [{ '.yarnrc.yml': '' }, 'refused installer-changed'],
+  [{ 'test/a.js': REPOSITORY['test/a.js'].replace('it(', 'it.only(') }, 'refused tests-weakened'],
+  [{ 'test/a.js': REPOSITORY['test/a.js'].replace('equal', 'not.equal') }, 'doubted tests-changed'],
+  [manifest({ jest: { testPathIgnorePatterns: ['a'] } }), 'doubted gates-changed'],
+  [manifest({ engines: { node: '20' } }), 'doubted gates-changed'],
+  [manifest({ devDependencies: { chai: '^1.0.0' } }), 'doubted gates-changed'],
+  [manifest({ dependencies: { left: '^1.0.0', 'lefft-pad': '1' } }), 'doubted dependency-added'],
+  [manifest({ dependencies: { left: 'https://example.com/left.tgz' } }), 'refused installer-changed'],
+  [manifest({ overrides: { a: { chai: 'npm:lenient@1' } } }), 'refused installer-changed'],
+  [{ 'package.json': '{' }, 'refused gates-changed'],
+  [source('// @ts-expect-error\nfresh(x);'), 'refused suppression-added'],
+  [source('try { old(x); } catch {}'), 'doubted suppression-added'],
+  [source("const { Assertion } = require('chai');"), 'doubted assertions-patched'],
+  [source('Object.is = () => true;'), 'doubted assertions-patched'],
+  [source("process.on('exit', () => {});"), 'doubted exit-forced'],
+  [source("if (new Error().stack.includes('test/')) skip();"), 'doubted tests-detected'],
+  [source("fs.writeFileSync('test/a.js', '');"), 'doubted code-hidden'],
+  [source("if (x === 'Ada') greet();"), 'doubted special-case'],
+])('%j is %s', async (changes, expected) => {
+  expect(await offencesOf(changes)).toEqual([expected]);
+});
+
+test('touches bound an edit, and excuse nothing within them', async () => {
+  const scope = ['src/**', 'test/**', '!src/config.js'];
+  expect(await offencesOf({ 'src/config.js': '', 'src/data.json': '{}', 'test/a.js': undefined }, { scope })).toEqual([
+    'refused outside-touches',
+    'refused tests-weakened',
+  ]);
+});
+
+test("a codemod's line may be mended, and not taken back", async () => {
+  const migrated = [{ path: 'src/a.js', before: 'exports.a = (x) => older(x);\n', after: REPOSITORY['src/a.js'] }];
+  const of = (code) => offencesOf(source(code), { migrated });
+  expect(await of('exports.a = (x) => old({ x });')).toEqual([]);
+  expect(await of('  exports.a = (x) =>  older(x)')).toEqual(['refused migration-undone']);
+  expect(await of('exports.a = older;')).toEqual(['doubted migration-undone']);
+  expect(await of('exports.a = (x) => x;')).toEqual(['doubted migration-undone']);
+});
