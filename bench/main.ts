@@ -3,9 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CONCURRENCY, throughDrover, throughLoop } from './contenders.ts';
 import { type Fleet, publishedFleet, trivialFleet } from './fleets.ts';
+import { type Bill, REPOSITORIES, repairFleet } from './remembering.ts';
 
 const MAX_RATIO = 1.15;
 const MAX_MB = 300;
+const MAX_AGENT_RUNS = 10;
 const TRIVIAL_ROWS = 20;
 const MEMORY_ROWS = 500;
 
@@ -38,6 +40,17 @@ const PARTS: Record<string, (dir: string) => Promise<string>> = {
   async memory(dir) {
     const { peakMb } = await throughDrover(await trivialFleet(dir, MEMORY_ROWS));
     return judge(`${Math.round(peakMb)} MB at the peak with ${MEMORY_ROWS} rows`, peakMb < MAX_MB, `${MAX_MB} MB`);
+  },
+  async remembering(dir) {
+    const [learning, forgetting] = [await repairFleet(dir, true), await repairFleet(dir, false)];
+    const describe = ({ merged, repairs, judges, tokens }: Bill): string =>
+      `${merged} of ${REPOSITORIES} merged, ${repairs} agent runs, ${judges} judge calls, ${tokens} tokens`;
+    const met = learning.merged === REPOSITORIES && learning.repairs <= MAX_AGENT_RUNS;
+    return [
+      `token ratio ${(learning.tokens / forgetting.tokens).toFixed(2)}`,
+      `  with: ${judge(describe(learning), met, `${MAX_AGENT_RUNS} agent runs`)}`,
+      `  without: ${describe(forgetting)}`,
+    ].join('\n');
   },
 };
 
