@@ -68,6 +68,11 @@ describe.each(ENGINES)('the ledger on %s', (engine) => {
     expect(await rows[1].reserve(runs[1], 0)).toHaveProperty('granted');
   });
 
+  test('a cap of 0 allows not even a free call', async () => {
+    const { rows } = await fleet({ migration: { maxUsd: 0 } });
+    expect(await rows[0].reserve(await rows[0].start(), 0)).toMatchObject({ short: { limit: 0 } });
+  });
+
   test('what a killed process reserved stays spent, and holds nobody up', async () => {
     const { rows, db } = await fleet({ migration: { maxUsd: 1 } });
     await rows[0].reserve(await rows[0].start(), 0.7);

@@ -120,7 +120,7 @@ function refusalOf(caps: Caps, use: UseByScope, wants: Budget): Admission<never>
   for (const scope of SCOPES) {
     for (const [cap, wanted] of Object.entries(wants) as [keyof Budget, number][]) {
       const [limit = Infinity, spent] = [caps[scope][cap], use[scope].spent[cap]];
-      if (over(spent + wanted, limit)) return { short: { scope, cap, limit, spent, wanted } };
+      if (limit === 0 || over(spent + wanted, limit)) return { short: { scope, cap, limit, spent, wanted } };
       crowded ||= over(spent + use[scope].held[cap] + wanted, limit);
     }
   }

@@ -28,7 +28,7 @@ test('an edit moves no other byte, and names are never shell', async () => {
   await use('edit', { path: name, old: 'one\ntwo', new: '$&\n2' });
   expect(await readFile(join(dir, name), 'latin1')).toBe('// caf\xe9\r\n$&\r\n2\r\ntwo\r\n');
   await use('edit', { path: 'new/file.js', new: 'x1\n' });
-  expect((await use('read', { path: '.' })).text).toBe(`${name}\nnew/\n`);
+  expect((await use('read', { path: '/' })).text).toBe(`${name}\nnew/\n`);
   expect((await use('search', { pattern: 'x\\d' })).text).toContain('new/file.js:1:x1');
 });
 

@@ -13,8 +13,12 @@ const ROOM = { read: 24_000, search: 8000, run: 8000 };
 const READ_LINES = 400;
 const MAX_EDITED_BYTES = 512 * 1024;
 
-/** Arguments travel as variables, so nothing that a model writes becomes part of these scripts. */
+/**
+ * Arguments travel as variables, so nothing that a model writes becomes part of these scripts.
+ * Small models call the repository's root `/`.
+ */
 const INSIDE = `PATH=/usr/bin:/bin; root=$(pwd -P)
+case "$FILE" in /*) [ ! -e ".$FILE" ] || FILE=".$FILE";; esac
 case "$(realpath -m -- "$FILE")/" in "$root"/.git/*) false;; "$root"/*) ;; *) false;; esac ||
   { echo 'That path is outside the repository. Give one from its root, such as src/index.js.'; exit 1; }
 `;
