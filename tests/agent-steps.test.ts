@@ -43,7 +43,7 @@ describe.concurrent('steps with models', () => {
     expect(attempts).toEqual([
       like(/^Call total/),
       like(/exited with 1.\n2:exports.add/),
-      like(/as it left them.*No comments/s),
+      like(/attempt left them.*No comments/s),
     ]);
     expect(await repo.row()).toMatchObject({ status: 'merged', risk: 2 });
     expect(await repo.read('index.js')).toBe(service()['index.js'].replace('sum', 'total'));

@@ -32,11 +32,12 @@ describe.concurrent('repair by agents', () => {
     );
     const traces = [];
     const collector = createServer(async (request, response) => {
-      traces.push({ url: request.url, authorization: request.headers.authorization, body: await json(request) });
+      traces.push({ url: request.url, ...request.headers, body: await json(request) });
       response.end('{}');
     });
     await once(collector.listen(0, '127.0.0.1'), 'listening');
     Object.assign(user.env, { LANGFUSE_PUBLIC_KEY: 'pk', LANGFUSE_SECRET_KEY: 'sk' });
+    user.env.OTEL_EXPORTER_OTLP_HEADERS = 'x-team=for-another-collector';
     user.env.LANGFUSE_HOST = `http://127.0.0.1:${collector.address().port}`;
     const repo = await user.repo('app', service());
     await user.write({ 'm.ts': migration(), 'home/secret.txt': 'private words' });
@@ -62,7 +63,9 @@ describe.concurrent('repair by agents', () => {
     const { results } = server.requests.findLast((request) => !isJudge(request));
     expect(results).toEqual([like(/./), like(/outside the repository/), like(/CI=true.*No such file/s), 'Done.']);
     expect(server.requests.at(-1).prompt).not.toContain('Done, with');
-    expect(JSON.stringify([results, row, traces])).not.toMatch(new RegExp(`${DUMMY_KEY}|private words`));
+    expect(JSON.stringify([results, row, traces])).not.toMatch(
+      new RegExp(`${DUMMY_KEY}|private words|another-collector`),
+    );
 
     expect(traces[0]).toMatchObject({ url: '/api/public/otel/v1/traces', authorization: `Basic ${btoa('pk:sk')}` });
     const spans = traces.flatMap(({ body }) => body.resourceSpans[0].scopeSpans[0].spans);
@@ -182,6 +185,7 @@ describe.concurrent('repair by agents', () => {
     const { stdout } = await user.drover('show', 'leaky', '--transcript');
     expect(stdout).toContain('GRANTED_TOKEN=[masked GRANTED_TOKEN]');
     expect(stdout).not.toMatch(/ANTHROPIC|granted-0123/);
+    expect((await user.drover('show', 'slow', '--transcript')).stdout).toContain('CI=true');
   });
 
   test('a HUMAN-TODO is proposed, and merges only once it is gone', async ({ user }) => {

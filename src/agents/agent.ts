@@ -31,8 +31,8 @@ export interface Leash {
   tools: readonly Tool[];
   /** An unknown name or malformed input is a failed result, which tells the model what was wrong. */
   use(tool: string, input: unknown): Promise<ToolResult>;
-  /** Runs an agent's own program in the sandbox, in the checkout. */
-  shell(command: string, options: ShellOptions): Promise<CommandResult>;
+  /** Runs an agent's own program in the sandbox, in the checkout. A `patient` one may be silent for all of its time. */
+  shell(command: string, options: ShellOptions & { patient?: boolean }): Promise<CommandResult>;
   /** Whether `shell` really keeps a command from the network. */
   isolated: boolean;
   /** Comes before each request, with the most that it can cost. */

@@ -70,6 +70,11 @@ export class Ledger {
     });
   }
 
+  /** The time so far is all that is known of a run that is then killed. */
+  async spendTime(run: number, ms: number): Promise<void> {
+    await this.#db.updateTable('runs').set({ ms }).where('id', '=', run).where('ms', '<', ms).execute();
+  }
+
   async endRun(run: number, ms: number): Promise<void> {
     await this.#db.updateTable('runs').set({ ms, expires_at: null }).where('id', '=', run).execute();
   }

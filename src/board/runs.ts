@@ -38,13 +38,11 @@ export class Runs {
     this.#db = db;
   }
 
-  /** Also records the time so far, which is all that is known of a run that is then killed. */
-  async append(run: number, entry: TranscriptEntry, ms: number): Promise<void> {
+  async append(run: number, entry: TranscriptEntry): Promise<void> {
     await this.#db
       .insertInto('transcripts')
       .values({ run_id: run, entry: JSON.stringify(entry) })
       .execute();
-    await this.#db.updateTable('runs').set({ ms }).where('id', '=', run).execute();
   }
 
   async conclude(run: number, outcome: string): Promise<void> {

@@ -40,7 +40,7 @@ export async function openCrew(
     grants.flatMap((grant) => (!grant ? [] : 'model' in grant ? (grant.keyEnv ?? []) : (grant.env ?? []))),
   );
   return {
-    ...{ agents, secrets, spans: new RowSpans(await openTracer({ env, secrets, warn })) },
+    ...{ agents, secrets, price: flags.price, spans: new RowSpans(await openTracer({ env, secrets, warn })) },
     id: createHash('sha256').update(JSON.stringify(all)).digest('hex'),
     judge: named === false ? undefined : named ? opened.at(-1) : strongestModel,
     caps: {

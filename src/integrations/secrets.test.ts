@@ -22,5 +22,6 @@ test.each([
 });
 
 test("a prompt keeps a repository's own text", () => {
-  expect(maskKnown('https://pat:abc@example.com hunter2222')).toBe('https://pat:abc@example.com [masked DB]');
+  const text = 'https://pat:abc@example.com hunter2222';
+  expect(maskKnown(`${text} ${env.ODD}`)).toBe(`${text} [masked ODD]`);
 });

@@ -14,10 +14,12 @@ const SHAPES = [
   URL_PASSWORD,
 ];
 
+export const MASK = /\[masked( \w+)?\]/;
+
 export interface Secrets {
   /** For what is stored, shown or traced. */
   mask(text: string): string;
-  /** Only the values of Drover's own variables. For a prompt, in which a repository's text must stay as it is. */
+  /** Only long values of Drover's own variables. For what a model reads, where a password like `postgres` is code. */
   maskKnown(text: string): string;
   /** The name of a variable whose value `after` holds and `before` does not. */
   addedBy(before: string, after: string): string | undefined;
@@ -32,17 +34,16 @@ export function secretsIn(env: NodeJS.ProcessEnv, named: readonly string[]): Sec
       return [...(secret ? [value] : []), ...(value.match(URL_PASSWORD) ?? [])].map((text) => ({ name, text }));
     })
     .filter(({ text }) => text.length >= MIN_LENGTH)
-    .flatMap(({ name, text }) => spellingsOf(text).map((value) => ({ name, value })))
+    .flatMap(({ name, text }) => spellingsOf(text).map((value) => ({ name, value, length: text.length })))
     .sort((a, b) => b.value.length - a.value.length);
-  const maskKnown = (text: string): string =>
-    known.reduce((rest, { name, value }) => rest.replaceAll(value, () => `[masked ${name}]`), text);
+  const unmistakable = known.filter(({ length }) => length >= MIN_UNMISTAKABLE_LENGTH);
+  const without = (values: typeof known, text: string): string =>
+    values.reduce((rest, { name, value }) => rest.replaceAll(value, () => `[masked ${name}]`), text);
   return {
-    maskKnown,
-    mask: (text) => SHAPES.reduce((rest, shape) => rest.replace(shape, '[masked]'), maskKnown(text)),
+    maskKnown: (text) => without(unmistakable, text),
+    mask: (text) => SHAPES.reduce((rest, shape) => rest.replace(shape, '[masked]'), without(known, text)),
     addedBy: (before, after) =>
-      known.find(
-        ({ value }) => value.length >= MIN_UNMISTAKABLE_LENGTH && after.includes(value) && !before.includes(value),
-      )?.name,
+      unmistakable.find(({ value }) => after.includes(value) && !before.includes(value))?.name,
   };
 }
 

@@ -1,4 +1,3 @@
-import { DroverError } from '../model/errors.ts';
 import type { Secrets } from './secrets.ts';
 
 export type Attributes = Record<string, string | number | boolean | undefined>;
@@ -30,12 +29,12 @@ export const UNTRACED: Span = { child: () => UNTRACED, end() {} };
 
 /** Off, with nothing loaded, unless Langfuse's or OpenTelemetry's own variables name a collector. */
 export async function openTracer(options: TracingOptions): Promise<Tracer> {
-  const collector = options.env.OTEL_SDK_DISABLED === 'true' ? undefined : collectorIn(options);
-  if (!collector) return { start: UNTRACED.child, close: async () => {} };
-  if (!/^https?:\/\//.test(collector.url) || !URL.canParse(collector.url)) {
-    const next = 'Give LANGFUSE_BASE_URL or OTEL_EXPORTER_OTLP_ENDPOINT an address that starts with https://.';
-    throw new DroverError('usage', 'The address for traces is no URL.', next);
-  }
+  const { env, warn } = options;
+  const collector = env.OTEL_SDK_DISABLED === 'true' ? undefined : collectorIn(options);
+  const usable = collector && /^https?:\/\//.test(collector.url) && URL.canParse(collector.url);
+  // These variables may be meant for another program, so they never stop a run.
+  if (collector && !usable) warn('Warning: tracing is off, as its address does not start with http:// or https://.');
+  if (!usable) return { start: UNTRACED.child, close: async () => {} };
   return (await import('./open-telemetry.ts')).openTelemetry(collector, options);
 }
 
@@ -46,9 +45,19 @@ function collectorIn({ env, warn }: TracingOptions): Collector | undefined {
   if (keys.length === 2 && env.LANGFUSE_TRACING_ENABLED !== 'false') {
     const base = env.LANGFUSE_BASE_URL || env.LANGFUSE_BASEURL || env.LANGFUSE_HOST || 'https://cloud.langfuse.com';
     const authorization = `Basic ${Buffer.from(keys.join(':')).toString('base64')}`;
-    const headers = { authorization, 'x-langfuse-ingestion-version': '4' };
+    // The exporter adds the headers of these variables, which hold another collector's key.
+    const foreign = [env.OTEL_EXPORTER_OTLP_HEADERS, env.OTEL_EXPORTER_OTLP_TRACES_HEADERS]
+      .join()
+      .split(',')
+      .flatMap((pair) => pair.split('=')[0]?.trim() || []);
+    const headers = {
+      ...Object.fromEntries(foreign.map((name) => [name, ''])),
+      authorization,
+      'x-langfuse-ingestion-version': '4',
+    };
     return { url: below(base, '/api/public/otel/v1/traces'), headers };
   }
+  if (env.OTEL_TRACES_EXPORTER === 'none') return undefined;
   if (env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) return { url: env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT };
   return env.OTEL_EXPORTER_OTLP_ENDPOINT ? { url: below(env.OTEL_EXPORTER_OTLP_ENDPOINT, '/v1/traces') } : undefined;
 }

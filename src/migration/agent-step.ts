@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { DroverError, type Problem } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { checked, common } from './options.ts';
-import { EDITING_RULES, earlierAnswers, noticedIn, type Prompt, paragraphs, promptText, quoted } from './prompts.ts';
+import { EDITING_RULES, earlierAnswers, type Prompt, paragraphs, promptText, quoted } from './prompts.ts';
 import { rungsOf } from './rungs.ts';
 import { contextOf, noteFor } from './step-context.ts';
 import type { Repo, Step, StepOptions } from './steps.ts';
@@ -14,6 +14,12 @@ export interface AgentOptions extends StepOptions {
   attempts?: number;
 }
 
+interface Attempts {
+  made: number;
+  problem?: Problem;
+}
+
+/** The last edit that was not refused. A restart runs the validators on it before it pays for another. */
 interface KeptEdit {
   by: string;
   tree: KeptTree;
@@ -25,7 +31,7 @@ const schema = z.strictObject({ ...common.step, prompt: common.prompt, attempts:
 /** A step that an agent does. Drover runs the validators, and a failure goes back to the agent. */
 export function agent(name: string, options: AgentOptions): Step {
   checked(`agent('${name}')`, schema, options);
-  return { name, needsAgent: true, run: (repo) => runAgentStep(repo, options) };
+  return { name, needsAgent: true, checks: options.validate, run: (repo) => runAgentStep(repo, options) };
 }
 
 async function runAgentStep(repo: Repo, { prompt, touches, validate = [], attempts }: AgentOptions): Promise<void> {
@@ -35,12 +41,14 @@ async function runAgentStep(repo: Repo, { prompt, touches, validate = [], attemp
   const scope = touches && `Change only files that match: ${touches.join(', ')}`;
   const brief = paragraphs(context.task, scope, ...earlierAnswers(context.answers));
   const note = noteFor('work', 'step', name, brief, before);
+  const attemptsNote = noteFor('attempts', note, supervisor.crewId);
   /** An edit that only failed a validator is worth building on. */
   let tree = before;
 
   async function accept(by: string, after: string, noticed: Finding[]): Promise<Problem | undefined> {
     const vetted = await supervisor.vet({ by, before, after, scope: touches ?? 'anything' });
     if ('refusal' in vetted) return vetted.refusal;
+    await supervisor.notebook.write(note, { by, noticed, tree: await supervisor.keep(after) } satisfies KeptEdit);
     tree = vetted.tree;
     context.judged = false;
     await context.switchTo(tree);
@@ -52,28 +60,33 @@ async function runAgentStep(repo: Repo, { prompt, touches, validate = [], attemp
   }
 
   const kept = await supervisor.notebook.read<KeptEdit>(note);
-  let problem = kept && (await accept(kept.by, await supervisor.restore(kept.tree), kept.noticed));
-  if (kept && !problem) return;
+  const rejected = kept && (await accept(kept.by, await supervisor.restore(kept.tree), kept.noticed));
+  if (kept && !rejected) return;
+  const earlier = await supervisor.notebook.read<Attempts>(attemptsNote);
+  let { made = 0, problem = rejected } = earlier ?? {};
   const rungs = rungsOf(supervisor.agents, attempts);
-  for (const agent of rungs) {
-    const state = tree === before ? 'Its edits were undone' : 'The files are as it left them';
-    const feedback = problem && quoted(`An earlier attempt was not accepted. ${state}. The reason`, problem.message);
+  for (const agent of rungs.slice(made)) {
+    const state = tree === before ? 'Its edits were undone' : 'The files are as the last sound attempt left them';
+    const feedback =
+      problem && quoted(`An earlier attempt was not accepted. ${state}. The reason`, supervisor.mask(problem.message));
     const task = { instructions: EDITING_RULES, prompt: paragraphs(brief, feedback) };
     const result = await supervisor.assign({ ...task, agent, role: 'step', step: name, tree });
-    const noticed = noticedIn(result.text);
+    await supervisor.notebook.write(attemptsNote, { made: ++made } satisfies Attempts);
     // Validators may not notice work that is half done.
     problem = result.unfinished
       ? { code: 'agent-unfinished', message: `The agent did not finish: ${result.unfinished}` }
-      : await accept(agent.name, result.tree, noticed);
+      : await accept(agent.name, result.tree, result.noticed);
     await result.conclude(problem?.message ?? 'Accepted.');
-    if (problem) continue;
-    const edit: KeptEdit = { by: agent.name, tree: await supervisor.keep(result.tree), noticed };
-    return supervisor.notebook.write(note, edit);
+    if (!problem) return;
+    await supervisor.notebook.write(attemptsNote, {
+      made,
+      problem: { code: problem.code, message: problem.message },
+    } satisfies Attempts);
   }
   const tries = rungs.length === 1 ? 'its one attempt' : `${rungs.length} attempts`;
   throw new DroverError(
-    problem?.code ?? 'no-agent',
-    `The step "${name}" was not done in ${tries}. ${problem?.message ?? 'It has no agent.'}`,
+    problem?.code ?? 'agent-unfinished',
+    `The step "${name}" was not done in ${tries}. ${problem?.message ?? 'The last was interrupted.'}`,
     'Read what the agent did: drover show {row} --transcript. To try again: drover retry {row}',
   );
 }

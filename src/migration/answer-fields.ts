@@ -22,11 +22,17 @@ export function withField(value: unknown, path: Path, field: unknown): unknown {
   return value;
 }
 
-/** What is known to be wrong must not reach a later step. */
-export function without(value: unknown, flaws: readonly Flaw[], at: Path = []): unknown {
-  if (flaws.some(({ path }) => path.join('\0') === at.join('\0'))) return undefined;
-  if (!isContainer(value)) return value;
-  const entries = Object.entries(value).map(([key, inner]) => [key, without(inner, flaws, [...at, key])] as const);
-  const sound = entries.filter(([, inner]) => inner !== undefined);
-  return Array.isArray(value) ? sound.map(([, inner]) => inner) : Object.fromEntries(sound);
+/** What is known to be wrong must not reach a later step. With `keepPlaces`, an item of a list gives way to `null`. */
+export function without(whole: unknown, flaws: readonly Flaw[], { keepPlaces = false } = {}): unknown {
+  const wrong = new Set(flaws.map(({ path }) => path.join('\0')));
+  function soundPart(value: unknown, at: Path): unknown {
+    if (wrong.has(at.join('\0'))) return undefined;
+    if (!isContainer(value)) return value;
+    const entries = Object.entries(value).map(([key, inner]) => [key, soundPart(inner, [...at, key])] as const);
+    const sound = entries.filter(([, inner]) => inner !== undefined);
+    return Array.isArray(value)
+      ? (keepPlaces ? entries : sound).map(([, inner]) => inner ?? null)
+      : Object.fromEntries(sound);
+  }
+  return soundPart(whole, []);
 }

@@ -23,6 +23,7 @@ test.each([
 
 test.each([
   ['{"a": 1}', { a: 1 }],
+  ['**Answer:** `{"a": 1}`', { a: 1 }],
   ['Sure! Here it is: {"a": 1}.', { a: 1 }],
   ['[info] started\r\n```json\r\n{\r\n  "a": [1]\r\n}\r\n```\r\nI hope that helps.', { a: [1] }],
   ['{"a": 1}\nNo, rather:\n{"a": 2}', { a: 2 }],
@@ -31,4 +32,19 @@ test.each([
   [`${'['.repeat(20_000)}${']'.repeat(20_000)}`, undefined],
 ])('reads the JSON of reply %#', (reply, value) => {
   expect(jsonIn(reply)).toEqual(value);
+});
+
+test('looks into the branch of a union, keeps the places of a tuple, and applies defaults', async () => {
+  const file = z.string().meta({ format: 'repo-file' });
+  const step = z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('run') }),
+    z.object({ kind: z.literal('copy'), file }),
+  ]);
+  const form = formOf(
+    z.object({ step, pair: z.tuple([z.string(), z.string()]), tags: z.array(z.string()).default([]) }),
+  );
+  const answer = { step: { kind: 'copy', file: 'made-up.js' }, pair: ['[masked KEY]', 'b'] };
+  const flaws = await form.flawsOf(answer, []);
+  expect(without(answer, flaws, { keepPlaces: form.hasTuples })).toEqual({ step: { kind: 'copy' }, pair: [null, 'b'] });
+  expect(await form.output(answer)).toMatchObject({ tags: [] });
 });

@@ -1,5 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { z } from 'zod';
+import { MASK } from '../integrations/secrets.ts';
 import { DroverError, messageOf } from '../model/errors.ts';
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -15,11 +16,14 @@ export interface Flaw {
 
 export interface Form {
   jsonSchema: JsonSchema;
+  hasTuples: boolean;
+  /** An answer with no flaw, with the schema's defaults and transforms. */
+  output(answer: unknown): Promise<unknown>;
   /** Takes the fields that the schema does not know out of `answer`, and gives what is wrong with the rest. */
   flawsOf(answer: unknown, files: readonly string[]): Promise<Flaw[]>;
 }
 
-const PLACEHOLDER = /^\s*(|n\/a|tbd|todo|unknown|string|null|undefined|\.\.\.|…|-|\?+|<[\w ]{1,40}>)\s*$/i;
+const PLACEHOLDER = /^\s*(|n\/a|tbd|todo|\.\.\.|…|\?+|<[\w ]{1,40}>)\s*$/i;
 
 export const isContainer = (value: unknown): value is Record<string | number, unknown> =>
   typeof value === 'object' && value !== null;
@@ -31,6 +35,12 @@ export function formOf(schema: Schema<unknown>): Form {
   }
   return {
     jsonSchema,
+    hasTuples: JSON.stringify(jsonSchema).includes('"prefixItems"'),
+    async output(answer) {
+      const result = await validator['~standard'].validate(answer);
+      if (result.issues) throw new Error(`Its schema no longer takes the answer: ${result.issues[0]?.message}`);
+      return result.value;
+    },
     async flawsOf(answer, files) {
       if (!isContainer(answer)) return [{ path: [], message: 'The reply holds no JSON.' }];
       const hollow = walk(answer, jsonSchema, [], { root: jsonSchema, files });
@@ -67,6 +77,7 @@ function walk(
   if (typeof value === 'string') {
     const listed = schema.enum !== undefined || schema.const !== undefined || schema.minLength === 0;
     if (PLACEHOLDER.test(value) && !listed) return [{ path, message: 'It is empty, or a placeholder.' }];
+    if (MASK.test(value)) return [{ path, message: 'It holds a secret.' }];
     const invented = schema.format === 'repo-file' && !scene.files.includes(value);
     return invented ? [{ path, message: 'The repository has no such file.' }] : [];
   }
@@ -91,7 +102,7 @@ function walk(
   });
 }
 
-/** Follows a reference, and picks the one alternative of the value's type. With several, nothing more is checked. */
+/** Follows a reference, and picks the one alternative of the value's type and tags. With several, nothing more is checked. */
 function shapeFor(value: unknown, given: unknown, root: JsonSchema): JsonSchema | undefined {
   if (!isContainer(given)) return undefined;
   const { $ref, anyOf, oneOf, allOf } = given as JsonSchema;
@@ -102,6 +113,12 @@ function shapeFor(value: unknown, given: unknown, root: JsonSchema): JsonSchema 
   if ($ref) return target === given ? undefined : shapeFor(value, target, root);
   const options = (anyOf ?? oneOf)?.map((option) => shapeFor(value, option, root));
   if (!options) return allOf ? undefined : (given as JsonSchema);
-  const fitting = options.filter((option) => option?.type === (Array.isArray(value) ? 'array' : typeof value));
+  const hasItsTags = ({ properties = {} }: JsonSchema): boolean =>
+    Object.entries(properties).every(
+      ([key, field]) =>
+        !isContainer(field) || !('const' in field) || (isContainer(value) && value[key] === field.const),
+    );
+  const type = Array.isArray(value) ? 'array' : typeof value;
+  const fitting = options.filter((option) => option?.type === type && hasItsTags(option));
   return fitting.length === 1 ? fitting[0] : undefined;
 }

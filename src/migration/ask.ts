@@ -26,6 +26,14 @@ export interface AskStep<Value> extends Step {
   answer(repo: Repo): { partial: false; value: Value } | { partial: true; value: Partial<Value> };
 }
 
+/** An answer as far as it has come. It is kept after each round, so that a restart pays for none again. */
+interface Draft {
+  rounds: number;
+  value?: unknown;
+  flaws: Flaw[];
+  broken?: string;
+}
+
 const INSTRUCTIONS = `You answer one question about a repository, and change nothing. Say only what its files show, and invent nothing.
 ${DATA_IS_DATA}
 Your last reply is one JSON value that fits the schema, and nothing else.`;
@@ -76,41 +84,48 @@ async function answerFor<Value>(repo: Repo, form: Form, { prompt, files, check }
     `The schema of your answer:\n${JSON.stringify(form.jsonSchema)}`,
   );
   const note = noteFor('work', 'answer', name, question, before);
-  const known = await supervisor.notebook.read<Answer>(note);
-  if (known) return known;
-
   async function flawsOf(value: unknown): Promise<Flaw[]> {
     const flaws = await form.flawsOf(value, repo.files);
     if (Buffer.byteLength(JSON.stringify(value ?? null)) > MAX_ANSWER_BYTES)
       return [{ path: [], message: 'It is over 32 KB.' }];
-    const invented = flaws.length === 0 ? await check?.(structuredClone(value) as Value, repo) : undefined;
+    // With other flaws in it, the answer may not have the shape that `check` counts on.
+    const checking = async (): Promise<Objections> =>
+      check?.(structuredClone(flaws.length > 0 ? value : await form.output(value)) as Value, repo);
+    const invented = await (flaws.length > 0 ? checking().catch(() => undefined) : checking());
     return [...flaws, ...Object.entries(invented ?? {}).map(([path, message]) => ({ path: path.split('.'), message }))];
   }
 
-  let value: unknown;
-  let flaws: Flaw[] = [{ path: [], message: '' }];
-  let broken: string | undefined;
   const [cheap, strong] = [supervisor.agents[0], supervisor.agents.at(-1)] as [Agent, Agent];
-  for (const agent of [cheap, cheap, strong]) {
-    const role = broken === undefined ? 'ask' : 'fixer';
+  let draft = (await supervisor.notebook.read<Draft>(note)) ?? { rounds: 0, flaws: [{ path: [], message: '' }] };
+  for (const agent of [cheap, cheap, strong].slice(draft.rounds)) {
+    let { rounds, value, flaws, broken } = draft;
+    if (flaws.length === 0) break;
     const task = {
       instructions: INSTRUCTIONS,
-      prompt: paragraphs(question, broken !== undefined && fixerPrompt(broken, flaws)),
+      prompt: paragraphs(question, rounds > 0 && fixerPrompt(broken ?? '', flaws)),
     };
-    const result = await supervisor.assign({ ...task, agent, role, step: name, tree: before });
+    const result = await supervisor.assign({
+      ...task,
+      agent,
+      role: rounds > 0 ? 'fixer' : 'ask',
+      step: name,
+      tree: before,
+    });
     const given = jsonIn(result.text);
     for (const { path } of flaws) value = withField(value, path, fieldOf(given, path));
     flaws = await flawsOf(value);
     await result.conclude(flaws.length > 0 ? `It lacks: ${namesOf(flaws).join(', ')}.` : 'Answered.');
-    if (flaws.length === 0) break;
-    broken = (value === undefined ? result.text : JSON.stringify(value, null, 1)).slice(0, 2 * MAX_ANSWER_BYTES);
+    broken = (value === undefined ? supervisor.mask(result.text) : JSON.stringify(value, null, 1)).slice(
+      0,
+      2 * MAX_ANSWER_BYTES,
+    );
+    draft = { rounds: rounds + 1, value, flaws, broken };
+    await supervisor.notebook.write(note, draft);
   }
-  const answer = {
-    value: without(value, flaws) ?? (form.jsonSchema.type === 'array' ? [] : {}),
-    lacks: namesOf(flaws),
-  };
-  await supervisor.notebook.write(note, answer);
-  return answer;
+  const { value, flaws } = draft;
+  if (flaws.length === 0) return { value: await form.output(value), lacks: [] };
+  const sound = without(value, flaws, { keepPlaces: form.hasTuples });
+  return { value: sound ?? (form.jsonSchema.type === 'array' ? [] : {}), lacks: namesOf(flaws) };
 }
 
 function fixerPrompt(broken: string, flaws: readonly Flaw[]): string {

@@ -86,6 +86,7 @@ const schema = z.strictObject({
       name: text,
       run: callable,
       needsAgent: z.boolean().optional(),
+      checks: common.step.validate,
       answer: callable.optional(),
       ...common.step,
     }),
@@ -132,4 +133,14 @@ export function gateSettingsOf({ gates = {} }: Migration): GateSettings {
     typeof gate === 'string' ? { command: gate } : gate,
   ]);
   return Object.fromEntries(entries);
+}
+
+/** The shell commands that judge a change, or run after a model. The boot gate runs the product itself. */
+export function commandsOf(migration: Migration): string[] {
+  const { boot: _, ...gates } = gateSettingsOf(migration);
+  const inSteps = migration.steps.flatMap(({ run, validate = [], checks = [] }) => [run, ...validate, ...checks]);
+  return [
+    ...Object.values(gates).flatMap((gate) => (gate ? (gate.command ?? []) : [])),
+    ...[...inSteps, ...(migration.checkpoint ?? [])].flatMap((each) => ('shell' in each ? String(each.shell) : [])),
+  ];
 }

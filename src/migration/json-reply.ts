@@ -7,8 +7,8 @@ export function jsonIn(reply: string): unknown {
   const tail = reply.slice(-MAX_LENGTH);
   const positions = (pattern: RegExp): number[] => Array.from(tail.matchAll(pattern), ({ index }) => index);
   // A value that starts or ends in the middle of a line of JSON is a piece of a broken answer, and not the answer.
-  const starts = positions(/(?<=^|^ {0,3}```(?:json)? *|^[^\n"{[]{0,200}\w[.:]? )[{[]/gm);
-  const ends = positions(/[}\]](?=\.?[ \t]*(?:```)?\r?$)/gm).toReversed();
+  const starts = positions(/(?<=^|^ {0,3}```(?:json)? *|^[^\n"{[]{0,200}\w[.:*]{0,3} `?)[{[]/gm);
+  const ends = positions(/[}\]](?=[`. \t]*\r?$)/gm).toReversed();
   const spans = ends.slice(0, 5).flatMap((end) => starts.slice(-MAX_TRIES).map((start) => tail.slice(start, end + 1)));
   for (const span of spans) {
     try {

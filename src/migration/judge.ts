@@ -80,7 +80,7 @@ export async function verdictOn(supervisor: Supervisor, hearing: Hearing, tries 
     const { data } = reply.safeParse(result.unfinished ? undefined : jsonIn(result.text));
     // A reply that says both, as when it quotes a verdict that was planted in the diff, is a veto.
     const verdict = /"verdict"\s*:\s*"fail"/i.test(result.text) ? 'fail' : data?.verdict;
-    const reason = data?.reason.slice(0, 1000) ?? '';
+    const reason = supervisor.mask(data?.reason ?? '').slice(0, 1000);
     await result.conclude(verdict ? `${verdict === 'pass' ? 'Passed' : 'Vetoed'}. ${reason}` : 'No verdict.');
     if (!verdict) continue;
     await supervisor.notebook.write(note, { verdict, reason });

@@ -50,3 +50,9 @@ export function noticedIn(reply: string): Finding[] {
     .slice(0, MAX_NOTICED)
     .map((note) => ({ code: 'noticed', message: `An agent noticed, and left alone: ${note}` }));
 }
+
+/** A question that is only in the reply has no marker to hold the merge. */
+export function askedIn(reply: string): Finding[] {
+  const question = /^[ \t*-]{0,8}(HUMAN[-_ ]?TODO.{0,300})/im.exec(reply)?.[1];
+  return question ? [{ code: 'agent-asks', message: `An agent asks: ${question}`, needsPerson: true }] : [];
+}

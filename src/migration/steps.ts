@@ -39,6 +39,8 @@ export interface Step extends StepOptions {
   name: string;
   /** A run with no agent is then refused before it starts. */
   needsAgent?: boolean;
+  /** Validators that the step runs itself. */
+  checks?: readonly Validator[];
   run(repo: Repo): unknown;
 }
 
@@ -64,8 +66,9 @@ export function script(name: string, shell: string, { network, env, ...options }
 
 /** A validator that passes when a shell command does. */
 export function command(shell: string, grant: Grant = {}): Validator {
-  return async (repo) => {
+  const validate: Validator = async (repo) => {
     const result = await repo.run(shell, grant);
     if (result.exitCode !== 0) throw new CommandFailed(shell, result);
   };
+  return Object.assign(validate, { shell });
 }

@@ -19,6 +19,8 @@ export interface Assignment extends Task {
 export interface Result extends Report {
   /** Its checkout as it left it. */
   tree: string;
+  /** What a reviewer should know of an edit: what the agent noticed or asked, and what was left out. */
+  noticed: Finding[];
   /** Records what Drover made of the run. */
   conclude(outcome: string): Promise<void>;
 }
@@ -44,6 +46,9 @@ export interface Supervisor {
   /** Cheapest first. */
   agents: readonly Agent[];
   judge?: Agent;
+  /** Differs when the agents do. */
+  crewId: string;
+  mask(text: string): string;
   assign(assignment: Assignment): Promise<Result>;
   /** Holds a model's edit against the rules on cheating, before any of it runs. */
   vet(proposal: Proposal): Promise<Vetted>;

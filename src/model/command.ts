@@ -24,7 +24,7 @@ export interface ShellOptions extends Grant {
   variables?: Readonly<Record<string, string>>;
   /** Paths to show, read-only. */
   mounts?: readonly string[];
-  /** It may wait in silence for as long as its signal allows, as an agent does for its model. */
-  patient?: boolean;
+  /** In place of the usual limits on time and on silence. */
+  timeoutMs?: number;
   signal?: AbortSignal;
 }

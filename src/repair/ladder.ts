@@ -13,6 +13,8 @@ export interface KnownFix {
   by: string;
   patch: string;
   noticed?: Finding[];
+  /** The row's own fix has been offered to the fleet, and must not come back once it is forgotten. */
+  taught?: boolean;
 }
 
 /** `mayBuildOn` is false for an edit that needs a person: its progress may be no more than a changed test. */
@@ -27,8 +29,8 @@ export interface LadderBench<State extends Trial> {
   recall(signature: string): Promise<KnownFix[]>;
   /** Nothing when the patch does not apply, or leads to files that were judged before. */
   replay(state: State, fix: KnownFix): Promise<Tried<State> | undefined>;
-  /** Returns once this row may repair the signature. While another row does, this one waits. */
-  claim(signature: string): Promise<void>;
+  /** While another row repairs the signature, this one waits. `repair` says whether it came to an agent. */
+  inTurn(signature: string, repair: () => Promise<boolean>): Promise<void>;
   /** The agent goes on from `best`, and its edit is judged as one with all since `start`. */
   attempt(
     agent: Agent,
@@ -65,7 +67,8 @@ export async function climb<State extends Trial>(
   /** As with rules, a fix that only changes the error stays if a later one builds on it. */
   async function replayed(state: State): Promise<State> {
     if (!state.evidence.regressed) return state;
-    for (const fix of await bench.recall((await bench.regressionsOf(state)).signature)) {
+    const { signature } = await bench.regressionsOf(state);
+    for (const fix of await bench.recall(signature)) {
       const result = replays > 0 ? await bench.replay(state, fix) : undefined;
       if (!result) continue;
       replays--;
@@ -74,6 +77,7 @@ export async function climb<State extends Trial>(
       const progress = next ? progressOf(state, next) : 'none';
       tried.push(entryOf(fix.by, result, progress !== 'none'));
       if (fix.id !== undefined) used.push(fix.id);
+      else if (!fix.taught && next?.evidence.regressed === false) climbed.lesson = { signature, start: state };
       const reached = next && progress !== 'none' ? await replayed(next) : state;
       if (progressOf(state, reached) === 'better') return reached;
       for (const undone of tried.slice(triedBefore)) undone.kept = false;
@@ -114,10 +118,13 @@ export async function climb<State extends Trial>(
     const attempts = await bench.attempts.read();
     tried.push(...attempts);
     if (attempts.length >= rungs.length) return climbed;
-    await bench.claim((await bench.regressionsOf(climbed.state)).signature);
-    // The row that held the signature until now may have just taught its fix.
-    climbed.state = await replayed(climbed.state);
-    if (climbed.state.evidence.regressed) await attempted(climbed.state, attempts);
+    await bench.inTurn((await bench.regressionsOf(climbed.state)).signature, async () => {
+      // The row that held the signature until now may have just taught its fix.
+      climbed.state = await replayed(climbed.state);
+      if (!climbed.state.evidence.regressed) return false;
+      await attempted(climbed.state, attempts);
+      return true;
+    });
   } catch (error) {
     if (!(error instanceof DroverError)) throw error;
     climbed.stop = error;

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { type Leash, type Report, Throttled, type ToolResult } from '../agents/agent.ts';
 import type { Board } from '../board/board.ts';
 import type { Account } from '../board/ledger.ts';
+import type { Project } from '../ecosystems/ecosystem.ts';
 import { ending, observation, usageOf } from '../integrations/agent-spans.ts';
 import type { Secrets } from '../integrations/secrets.ts';
 import type { Span } from '../integrations/tracing.ts';
@@ -12,7 +13,8 @@ import type { TranscriptEntry } from '../model/spend.ts';
 import { admitted, overBudget } from './admission.ts';
 import { type Access, toolsFor } from './tools.ts';
 
-export interface Surroundings extends Pick<Leash, 'shell' | 'isolated' | 'signal'> {
+export interface Surroundings extends Pick<Leash, 'isolated' | 'signal'> {
+  shell: Project['run'];
   board: Pick<Board, 'ledger' | 'runs'>;
   account: Account;
   stage: string;
@@ -29,6 +31,7 @@ export interface Run extends Report {
 /** These end one run, and the next attempt may follow. A budget ends the row. */
 const MAX_TURNS = 40;
 const MAX_MINUTES = 15;
+const HEARTBEAT_MS = 2000;
 const MAX_ENTRY_LENGTH = 256 * 1024;
 
 class RunEnded extends Error {}
@@ -41,18 +44,18 @@ export async function runOnLeash(assignment: Omit<Assignment, 'tree'>, around: S
   const run = await admitted(() => board.ledger.startRun(account, about, MAX_MINUTES * 60_000), around.signal);
 
   const started = performance.now();
-  let ms: number | undefined;
-  const elapsed = (): number => ms ?? Math.round(performance.now() - started);
+  const elapsed = (): number => Math.round(performance.now() - started);
   const timeUp = new AbortController();
   const cap = run.endsAt && overBudget({ ...run.endsAt, spent: run.endsAt.limit });
   const timer = setTimeout(() => timeUp.abort(cap ?? new RunEnded(`It used its ${MAX_MINUTES} minutes.`)), run.ms);
+  const heartbeat = setInterval(() => board.ledger.spendTime(run.id, elapsed()).catch(() => {}), HEARTBEAT_MS);
   const signal = AbortSignal.any([around.signal, timeUp.signal]);
 
   const safe = (text: string): string => secrets.mask(text).slice(0, MAX_ENTRY_LENGTH);
   const conclude = (outcome: string): Promise<void> => board.runs.conclude(run.id, safe(outcome).slice(0, 2000));
   function record(entry: TranscriptEntry): Promise<void> {
     const tool = entry.type === 'tool' && { name: safe(entry.name), input: safe(entry.input) };
-    return board.runs.append(run.id, { ...entry, ...tool, text: safe(entry.text) }, elapsed());
+    return board.runs.append(run.id, { ...entry, ...tool, text: safe(entry.text) });
   }
 
   const prompt = secrets.maskKnown(assignment.prompt);
@@ -60,7 +63,9 @@ export async function runOnLeash(assignment: Omit<Assignment, 'tree'>, around: S
     role === step ? role : `${role} ${step}`,
     observation('agent', { input: prompt, 'gen_ai.agent.name': agent.name }),
   );
-  const shell: Leash['shell'] = (command, options) => around.shell(command, { ...options, signal });
+  // An agent's own program ends by a time limit rather than by the signal, which would lose its output.
+  const shell: Leash['shell'] = (command, { patient, ...options }) =>
+    around.shell(command, { ...options, ...(patient ? { timeoutMs: run.ms - elapsed() + 50 } : { signal }) });
   const tools = toolsFor(around.access, shell);
   const inTurn = pLimit(1);
   let turns = 0;
@@ -107,7 +112,8 @@ export async function runOnLeash(assignment: Omit<Assignment, 'tree'>, around: S
       throw error;
     });
     span.end({ 'langfuse.observation.output': text }, unfinished);
-    return { text: safe(text), unfinished: unfinished && safe(unfinished), record, conclude };
+    await conclude(unfinished ?? 'It finished, and its work was not yet judged.');
+    return { text: secrets.maskKnown(text), unfinished: unfinished && safe(unfinished), record, conclude };
   } catch (error) {
     const message = safe(messageOf(error));
     span.end({}, message);
@@ -116,7 +122,7 @@ export async function runOnLeash(assignment: Omit<Assignment, 'tree'>, around: S
     throw error instanceof DroverError ? new DroverError(error.code, message, error.next) : error;
   } finally {
     clearTimeout(timer);
-    ms = elapsed();
-    await board.ledger.endRun(run.id, ms);
+    clearInterval(heartbeat);
+    await board.ledger.endRun(run.id, elapsed());
   }
 }

@@ -42,12 +42,11 @@ export async function transplant(patch: string, repo: Reader): Promise<Map<strin
     }
     // Only lines that go can show that another file has the same fault.
     const telling = blocks.some(({ removed }) => removed.some((line) => /\w{3}/.test(line)));
-    const layout = { tracked: repo.files, scripted: new Set<string>() };
     const others: [string, string][] = [];
     for (const path of telling ? repo.files.filter((other) => extname(other) === extname(from)) : []) {
       const text = await textOf(path);
       const result = patched(text, blocks);
-      if (result !== undefined && kindOf(path, text ?? '', layout) === 'source') others.push([path, result]);
+      if (result !== undefined && kindOf(path, text ?? '', repo.files) === 'source') others.push([path, result]);
     }
     if (others.length === 0 || others.length > MAX_OTHER_FILES) return undefined;
     for (const [path, text] of others) files.set(path, text);

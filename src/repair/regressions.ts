@@ -1,3 +1,4 @@
+import type { Secrets } from '../integrations/secrets.ts';
 import type { Evidence, GateComparison, GateSummary } from '../model/evidence.ts';
 import type { Attachments } from '../model/stage.ts';
 import { BLOCKING } from '../verify/class-tests.ts';
@@ -16,7 +17,11 @@ export interface Regressions {
 const SHOWN = { gates: 3, tests: 10, log: 6000 };
 const RUNTIME_FRAME = /\bnode:[\w/]+:\d+:\d+|\/probe\/probe\.cjs/;
 
-export async function regressionsIn({ gates }: Evidence, attachments: Attachments): Promise<Regressions> {
+export async function regressionsIn(
+  { gates }: Evidence,
+  attachments: Attachments,
+  { mask }: Secrets,
+): Promise<Regressions> {
   const regressing = gates.filter(isRegression).slice(0, SHOWN.gates);
   const sections: string[] = [];
   const errors: string[] = [];
@@ -30,7 +35,7 @@ export async function regressionsIn({ gates }: Evidence, attachments: Attachment
   }
   const [first] = regressing;
   const error = keyError(errors.join('\n').split('\n'))?.text ?? `the ${first?.kind} gate ${first?.cause}`;
-  return { text: sections.filter(Boolean).join('\n\n'), signature: signatureOf(error) };
+  return { text: mask(sections.filter(Boolean).join('\n\n')), signature: signatureOf(mask(error)) };
 }
 
 /** Two Nodes print one failure in different words, so the lines that are new may still be about an old failure. */

@@ -3,17 +3,15 @@ import type { Finding } from '../model/finding.ts';
 import type { ModelWork } from '../model/model-work.ts';
 import { cellsOf, type Row } from '../model/row.ts';
 import type { StageContext } from '../model/stage.ts';
-import { changedLines } from '../verify/tamper/changed-lines.ts';
+import { whyNotSlight } from '../verify/slight-edit.ts';
 import { LOCKFILE } from '../verify/tamper/file-kind.ts';
-import { editsBetween, pathsBetween } from '../workspace/file-edits.ts';
-import type { Mirror } from '../workspace/mirror.ts';
+import { pathsBetween } from '../workspace/file-edits.ts';
 import { type Services, verifierFor } from './services.ts';
 import type { JudgedDraft } from './workbench.ts';
 
 type Context = Pick<StageContext, 'board' | 'signal'>;
 type PutBack = Pick<ModelWork, 'before' | 'judges'>;
 
-const SMALL = { lines: 20, files: 2 };
 /** Each costs a run of the gates. */
 const MAX_TRIED_WITHOUT = 3;
 
@@ -68,29 +66,17 @@ export async function audit(services: Services, row: Row, context: Context, stat
   }
   if (draft.models.length === 0) return findings;
   const unjudged = draft.models.some(({ judged }) => !judged) ? 'no judge has passed it' : undefined;
-  const lack = (await whyNotSlight(mirror, state)) ?? unjudged;
+  const lack = (await whyNotSlight(mirror, draft.models, evidence)) ?? unjudged;
   const message = lack
     ? `A model wrote part of the change, and ${lack}.`
     : "The model's part is small, unchanged tests execute it, and a judge has passed it.";
   return [...findings, { code: 'model-written', message, risk: lack ? 3 : 2 }];
 }
 
-/** Nothing when the models' edits are small, and unchanged tests execute each of their lines. */
-export async function whyNotSlight(mirror: Mirror, { draft, evidence }: JudgedDraft): Promise<string | undefined> {
-  const { models, head } = draft;
-  const files = [...new Set(models.flatMap((work) => work.files))];
-  const lines = models.reduce((sum, work) => sum + work.changedLines, 0);
-  if (lines > SMALL.lines || files.length > SMALL.files)
-    return `it is over ${SMALL.lines} lines or ${SMALL.files} files`;
-  if (models.some(({ judges }) => judges.length > 0)) return 'it changes tests or settings';
-  for (const edit of await editsBetween(mirror, models[0]?.before ?? head, head, files)) {
-    const missed = Object.entries(evidence.missedLines ?? {}).find(([path]) => path === edit.path)?.[1];
-    if (!missed || edit.opaque) return `no test loads ${edit.path}`;
-    const { added, gaps } = changedLines(edit);
-    const unrun = [...added.map(({ line }) => line), ...gaps.flatMap((line) => [line - 1, line])].find((line) =>
-      missed.includes(line),
-    );
-    if (unrun !== undefined) return `no test is known to execute all of ${edit.path}:${unrun}`;
-  }
-  return undefined;
+/** A red change cannot be audited, and a person may yet make it green with the models' edits in it. */
+export function unaudited(models: readonly ModelWork[]): Finding[] {
+  const message = 'A model changed this file while the gates still failed, so nothing shows that the edit is needed.';
+  return models
+    .flatMap(({ unaccounted, judges }) => [...unaccounted, ...judges.map(({ path }) => path)])
+    .map((file) => ({ code: 'out-of-scope', file, message, risk: 4, needsPerson: true }));
 }

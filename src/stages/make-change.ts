@@ -94,7 +94,7 @@ export async function storeChange(
   const mirror = workspace.mirror(row.target, signal);
   const { files, patch } = await mirror.diff(base, head);
   const [bundle, diff] = [await board.attach(await mirror.bundle(base, head)), await board.attach(patch)];
-  const markers = patch.includes(MARKER) ? await markersAdded(mirror, base, head) : [];
+  const markers = MARKER.test(patch) ? await markersAdded(mirror, base, head) : [];
   return {
     base,
     head,

@@ -2,11 +2,11 @@ import type { NoteName } from '../board/notebook.ts';
 import { rungsOf } from '../migration/rungs.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Row } from '../model/row.ts';
-import { type Climbed, climb } from '../repair/ladder.ts';
+import { type Climbed, climb, type KnownFix } from '../repair/ladder.ts';
 import { repair } from '../repair/repair-loop.ts';
 import { MARKER } from '../verify/human-todo.ts';
-import { audit } from './audit.ts';
-import { ladderBenchFor } from './ladder-bench.ts';
+import { audit, unaudited } from './audit.ts';
+import { ladderBenchFor, OWN_FIX } from './ladder-bench.ts';
 import type { Services } from './services.ts';
 import type { SupervisedContext } from './supervisor.ts';
 import { type JudgedDraft, workbenchFor } from './workbench.ts';
@@ -38,7 +38,10 @@ export async function mend(
 
   const notebook = services.board.notebook(row.id);
   const earlier = draft.message === undefined ? ((await notebook.read<Finding[]>(CAUTIONS)) ?? []) : [];
-  const audited = [...earlier, ...(evidence.regressed ? [] : await audit(services, row, context, climbed.state))];
+  const audited = [
+    ...earlier,
+    ...(evidence.regressed ? unaudited(draft.models) : await audit(services, row, context, climbed.state)),
+  ];
   if (draft.models.length > 0)
     await notebook.write(
       CAUTIONS,
@@ -57,7 +60,9 @@ export async function learnFrom(services: Services, row: Row, signal: AbortSigna
   const findings = [...state.draft.findings.slice(lesson.start.draft.findings.length), ...audited];
   const files = work.files.filter((file) => !work.judges.some(({ path }) => path === file));
   const { patch } = await workspace.mirror(row.target, signal).diff(work.before, state.draft.tree, files);
-  const unfit = patch.length > MAX_PATCH_LENGTH || patch.includes(MARKER) || crew.secrets.mask(patch) !== patch;
+  const unfit = patch.length > MAX_PATCH_LENGTH || MARKER.test(patch) || crew.secrets.mask(patch) !== patch;
   if (unfit || findings.some(({ needsPerson }) => needsPerson)) return;
-  await board.fixes.remember({ patch, signature: crew.secrets.mask(lesson.signature), agent: work.by, row: row.id });
+  await board.fixes.remember({ patch, signature: lesson.signature, agent: work.by, row: row.id });
+  const notebook = board.notebook(row.id);
+  await notebook.write(OWN_FIX, { ...(await notebook.read<KnownFix>(OWN_FIX)), taught: true });
 }

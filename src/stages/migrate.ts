@@ -11,7 +11,7 @@ import { regressionsIn } from '../repair/regressions.ts';
 import type { Trial } from '../repair/trial.ts';
 import { describeFinding, describeRegressions } from '../verify/describe.ts';
 import { checkObjectives } from './checkpoint.ts';
-import { draftChange, isEmpty, storeChange } from './make-change.ts';
+import { type Draft, draftChange, isEmpty, storeChange } from './make-change.ts';
 import { learnFrom, mend } from './mend.ts';
 import { noteMeans } from './prospects.ts';
 import type { Services } from './services.ts';
@@ -52,7 +52,7 @@ async function migrate(services: Services, row: Row, context: SupervisedContext)
   if (isEmpty(draft) && !(await movesNode(services, row))) {
     const { unmet, findings } = await checkObjectives(services, row, context, draft, oldNode);
     if (unmet) return stuck(unmet.code, unmet.message);
-    return withoutChange('The steps changed nothing.', [...draft.findings, ...findings]);
+    return withoutChange('The steps changed nothing.', [...findingsOfEmpty(draft), ...findings]);
   }
 
   const mended = await mend(services, row, context, await measure(services, row, context, draft));
@@ -66,12 +66,12 @@ async function migrate(services: Services, row: Row, context: SupervisedContext)
   const evidence = { ...state.evidence, findings: [...state.evidence.findings, ...sighted, ...audited, ...reported] };
   if (isEmpty(state.draft) && !evidence.regressed && !unmet) {
     const headline = `No file needs to change, and no gate regresses on Node ${node}.`;
-    const findings = [...state.draft.findings, ...evidence.findings];
+    const findings = [...findingsOfEmpty(state.draft), ...evidence.findings];
     return withoutChange(`${headline} ${evidence.eyesight.summary}`, findings, { evidence });
   }
   const change = await storeChange(services, row, context, state.draft, tried);
   if (evidence.regressed) {
-    await noteMeans(services, row, (await regressionsIn(evidence, context.board)).signature);
+    await noteMeans(services, row, (await regressionsIn(evidence, context.board, services.crew.secrets)).signature);
     return handedOver(services, row, state, change.repairs, stop, { change, evidence });
   }
   if (unmet) return stuck(unmet.code, unmet.message, { next: NEXT, resumeAt: 'queued', cells: { change, evidence } });
@@ -100,6 +100,11 @@ function handedOver(
 async function movesNode({ migration, ecosystem }: Services, row: Row): Promise<boolean> {
   const from = cellsOf(row, 'baseline').baseline.toolchain.node;
   return semver.major(migration.node?.to ? await ecosystem.resolve(migration.node.to) : from) > semver.major(from);
+}
+
+function findingsOfEmpty({ findings, models }: Draft): Finding[] {
+  const message = "A model's edit leaves the files as they were before the migration.";
+  return models.length > 0 ? [...findings, { code: 'migration-undone', message, needsPerson: true }] : findings;
 }
 
 function withoutChange(

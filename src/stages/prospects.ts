@@ -13,7 +13,7 @@ const MEANS: NoteName = 'fact:means';
 /** Other agents or other caps can lift these. */
 const STOPS = ['budget-exceeded', 'model-refused', 'model-unavailable', 'agent-missing', 'agent-unfinished'];
 
-const crewOf = ({ crew }: Services): string => JSON.stringify([crew.id, crew.caps]);
+const crewOf = ({ crew }: Services): string => JSON.stringify([crew.id, crew.caps, crew.price]);
 
 async function fixesFor({ board, migration }: Services, signature: string | undefined): Promise<number[]> {
   if (signature === undefined || migration.repair?.remember === false) return [];

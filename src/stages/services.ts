@@ -1,4 +1,5 @@
 import type { Agent } from '../agents/agent.ts';
+import type { Price } from '../agents/spec.ts';
 import type { Board } from '../board/board.ts';
 import type { Caps } from '../board/ledger.ts';
 import type { Ecosystem, WantedToolchain } from '../ecosystems/ecosystem.ts';
@@ -33,6 +34,8 @@ export interface Crew {
   agents: readonly Agent[];
   judge?: Agent;
   caps: Caps;
+  /** For models with no known price. */
+  price?: Price;
   secrets: Secrets;
   spans: Pick<RowSpans, 'stageOf'>;
 }

@@ -10,6 +10,7 @@ const POLL_MS = 1000;
 const MAX_AWAITED_REPAIRS = 5;
 
 const leaseOf = (signature: string): string => `repair:${signature}`;
+const counterOf = (signature: string): string => `drover:repairs:${signature}`;
 const waiting = (signature: string): Interrupted =>
   new Interrupted(later(POLL_MS, `Another row is being repaired for the same failure: ${signature}`));
 
@@ -20,12 +21,18 @@ export async function claimSignature(
   board: StageBoard,
   signature: string,
 ): Promise<void> {
-  const counter = `drover:repairs:${signature}`;
-  const repairs = Number((await board.record(counter)) ?? 0);
-  if (repairs >= MAX_AWAITED_REPAIRS) return;
-  if (await board.lease(leaseOf(signature))) return board.setRecord(counter, repairs + 1);
+  if ((await repairsOf(board, signature)) >= MAX_AWAITED_REPAIRS || (await board.lease(leaseOf(signature)))) return;
   await services.board.notebook(row.id).write(AWAITED, signature);
   throw waiting(signature);
+}
+
+/** Only a repair that ran its course: one that a cap or a provider stopped says nothing of the signature. */
+export async function countRepair(board: StageBoard, signature: string): Promise<void> {
+  await board.setRecord(counterOf(signature), (await repairsOf(board, signature)) + 1);
+}
+
+async function repairsOf(board: StageBoard, signature: string): Promise<number> {
+  return Number((await board.record(counterOf(signature))) ?? 0);
 }
 
 /** Spares a row that is waiting its steps and gates, until there may be something to learn. */

@@ -1,4 +1,6 @@
 import type { Project } from '../ecosystems/ecosystem.ts';
+import { commandsOf } from '../migration/definition.ts';
+import { askedIn, noticedIn } from '../migration/prompts.ts';
 import { type StepRunner, stepRunner } from '../migration/run-steps.ts';
 import type { Assignment, Result, Supervisor } from '../migration/supervisor.ts';
 import { DroverError } from '../model/errors.ts';
@@ -8,6 +10,7 @@ import type { Role } from '../model/spend.ts';
 import type { StageContext } from '../model/stage.ts';
 import { runOnLeash } from '../repair/leash.ts';
 import type { Access } from '../repair/tools.ts';
+import { MARKER } from '../verify/human-todo.ts';
 import { LOCKFILE } from '../verify/tamper/file-kind.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import type { Services } from './services.ts';
@@ -23,9 +26,8 @@ interface Fork {
 }
 
 const ACCESS: Record<Role, Access> = { repair: 'write', step: 'write', ask: 'read', fixer: 'read', judge: 'none' };
-/** What tools leave behind in a repository that does not ignore it. */
-const LITTER =
-  /(^|\/)(coverage|\.nyc_output|\.tap|\.cache|\.claude|\.codex|\.aider[^/]*)(\/|$)|\.(log|orig|rej|bak|tsbuildinfo|eslintcache)$/;
+const TOOL_FOLDER = /^(.*?\/)??(?=(coverage|\.nyc_output|\.tap|\.cache|\.claude|\.codex|\.aider[^/]*)(\/|$))/;
+const TOOL_FILE = /\.(log|orig|rej|bak|tsbuildinfo|eslintcache)$/;
 
 /** Each run of an agent gets a checkout of its own, on `node`, and nothing comes back from it but the diff. */
 export function supervisorFor(services: Services, row: Row, context: SupervisedContext, node: string): Supervisor {
@@ -59,22 +61,47 @@ export function supervisorFor(services: Services, row: Row, context: SupervisedC
       ...{ access, isolated, signal, shell: project.run, secrets: crew.secrets, board: services.board },
       ...{ stage: 'migrate', account: { row, caps: crew.caps }, span: crew.spans.stageOf(row) },
     });
-    if (access !== 'write') return { ...run, tree: assignment.tree };
+    if (access !== 'write') return { ...run, tree: assignment.tree, noticed: [] };
     const tracked = new Set(checkout.files);
-    const counts = (path: string): boolean => !LOCKFILE.test(path) && (tracked.has(path) || !LITTER.test(path));
-    await checkout.stage((await runner.changes()).filter(counts));
+    const changed = (await runner.changes()).filter((path) => !LOCKFILE.test(path));
+    const litter = changed.filter((path) => !tracked.has(path) && isLitter(path, tracked));
+    await checkout.stage(changed.filter((path) => !litter.includes(path)));
     const tree = await checkout.stagedTree();
-    await record({ type: 'diff', text: await diff(assignment.tree, tree) });
-    return { ...run, tree };
+    const patch = await diff(assignment.tree, tree);
+    await record({ type: 'diff', text: patch });
+    const said = crew.secrets.mask(run.text);
+    const dropped = litter.slice(0, 1).map((file) => {
+      return {
+        code: 'litter',
+        file,
+        message: `This and ${litter.length - 1} more of an agent's new files were left out.`,
+      };
+    });
+    return {
+      ...run,
+      tree,
+      noticed: [...noticedIn(said), ...(MARKER.test(patch) ? [] : askedIn(said)), ...dropped],
+    };
   }
 
   const refreshLockfile = (tree: string) =>
     inFork(tree, ({ runner }) => runner.run([{ name: 'refresh the lockfile', run: (repo) => repo.refreshLockfile() }]));
 
   return {
-    ...{ agents: crew.agents, judge: crew.judge, notebook: services.board.notebook(row.id), diff },
+    ...{
+      crewId: crew.id,
+      mask: crew.secrets.mask,
+      agents: crew.agents,
+      judge: crew.judge,
+      notebook: services.board.notebook(row.id),
+      diff,
+    },
     assign: (assignment) => inFork(assignment.tree, (fork) => work(assignment, fork)),
-    vet: (proposal) => vet({ mirror, refreshLockfile, base: base.commit, secrets: crew.secrets }, proposal),
+    vet: (proposal) =>
+      vet(
+        { mirror, refreshLockfile, diff, commands: commandsOf(migration), base: base.commit, secrets: crew.secrets },
+        proposal,
+      ),
     async keep(tree) {
       const head = await commitOf(tree);
       return { base: base.commit, head, bundle: await board.attach(await mirror.bundle(base.commit, head)) };
@@ -91,4 +118,10 @@ export function supervisorFor(services: Services, row: Row, context: SupervisedC
 
 function unlessInstallFailed(error: unknown): void {
   if (!(error instanceof DroverError && error.code === 'install-failed')) throw error;
+}
+
+/** What tools leave behind in a repository that does not ignore it. Further down, `coverage` may be a feature. */
+function isLitter(path: string, tracked: ReadonlySet<string>): boolean {
+  const above = TOOL_FOLDER.exec(path)?.[0];
+  return TOOL_FILE.test(path) || above === '' || (above !== undefined && tracked.has(`${above}package.json`));
 }

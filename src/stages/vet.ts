@@ -1,4 +1,4 @@
-import type { Secrets } from '../integrations/secrets.ts';
+import { MASK, type Secrets } from '../integrations/secrets.ts';
 import type { Proposal, Vetted } from '../migration/supervisor.ts';
 import { DroverError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
@@ -7,14 +7,16 @@ import { changedLines } from '../verify/tamper/changed-lines.ts';
 import { type FileKind, LOCKFILE } from '../verify/tamper/file-kind.ts';
 import { inspect } from '../verify/tamper/inspect.ts';
 import { changesDependencies, withOriginalSettings } from '../verify/tamper/manifest-edits.ts';
-import type { Offence } from '../verify/tamper/offence.ts';
-import { editsBetween, type FileEdit, pathsBetween, pathsIn } from '../workspace/file-edits.ts';
+import { count, type Offence } from '../verify/tamper/offence.ts';
+import { editsBetween, type FileEdit, pathsBetween, pathsHolding, pathsIn } from '../workspace/file-edits.ts';
 import type { Mirror } from '../workspace/mirror.ts';
 
 export interface VetBench {
   mirror: Mirror;
   base: string;
   secrets: Secrets;
+  commands: readonly string[];
+  diff(from: string, to: string): Promise<string>;
   refreshLockfile(tree: string): Promise<{ tree: string; findings: Finding[] }>;
 }
 
@@ -27,7 +29,7 @@ export async function filesBetween(mirror: Mirror, from: string, to: string): Pr
 }
 
 export async function vet(bench: VetBench, { by, before, after, scope }: Proposal): Promise<Vetted> {
-  const { mirror, base, secrets } = bench;
+  const { mirror, base, secrets, commands } = bench;
   const files = await filesBetween(mirror, before, after);
   if (files.length > MAX_FILES) {
     return { refusal: { code: 'change-too-large', message: `The edit changes over ${MAX_FILES} files.` } };
@@ -35,7 +37,8 @@ export async function vet(bench: VetBench, { by, before, after, scope }: Proposa
   const edits = await editsBetween(mirror, before, after, files);
   const { offences, kinds } = await inspect({
     ...{ edits, scope, tracked: await pathsIn(mirror, before), read: (path) => mirror.read(before, path) },
-    migrated: await editsBetween(mirror, base, before, files),
+    ...{ commands, mentioning: (text) => pathsHolding(mirror, before, text) },
+    migrated: { edits: await editsBetween(mirror, base, before, files), diff: await bench.diff(base, before) },
   });
   const refused = [...edits.flatMap((edit) => leakIn(edit, secrets)), ...offences.filter((offence) => offence.refused)];
   if (refused[0]) {
@@ -71,5 +74,7 @@ export async function vet(bench: VetBench, { by, before, after, scope }: Proposa
 /** A `command:` agent that was granted a key could otherwise publish it. */
 function leakIn({ path, before = '', after = '' }: FileEdit, secrets: Secrets): Offence[] {
   const name = secrets.addedBy(before, `${path}\n${after}`);
-  return name ? [{ code: 'secret-in-change', file: path, what: `holds the value of ${name}`, refused: true }] : [];
+  const masks = count(after, MASK) > count(before, MASK);
+  const what = name ? `holds the value of ${name}` : masks && 'writes a mask in place of the secret that it stands for';
+  return what ? [{ code: 'secret-in-change', file: path, what, refused: true }] : [];
 }

@@ -1,4 +1,4 @@
-import { entriesOf } from './git.ts';
+import { entriesOf, GitError } from './git.ts';
 import type { Mirror } from './mirror.ts';
 
 /** One file in two trees. A side on which it does not exist is absent. */
@@ -20,6 +20,14 @@ export async function pathsBetween(mirror: Mirror, from: string, to: string): Pr
 
 export async function pathsIn(mirror: Mirror, tree: string): Promise<string[]> {
   return entriesOf(await mirror.git(['ls-tree', '-r', '-z', '--name-only', tree]));
+}
+
+export async function pathsHolding(mirror: Mirror, tree: string, text: string): Promise<string[]> {
+  const found = await mirror.git(['grep', '-l', '-z', '-I', '-F', '-e', text, tree]).catch((error: unknown) => {
+    if (error instanceof GitError && error.exitCode === 1) return '';
+    throw error;
+  });
+  return entriesOf(found).map((entry) => entry.slice(tree.length + 1));
 }
 
 /** Those of these paths that differ, read from git's objects, which nothing in a checkout can alter. */

@@ -1,4 +1,4 @@
-import { mkdtemp } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ensureHome, openBoard } from '../../board/open-board.ts';
 import { DroverError } from '../../model/errors.ts';
@@ -35,7 +35,9 @@ export async function evaluate(
     });
     await printReport(board, scope, { home, json: flags.json });
   } finally {
+    const unused = (await board.list()).length === 0;
     await board.close();
+    if (unused) await rm(home, { recursive: true });
   }
 }
 

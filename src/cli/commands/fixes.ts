@@ -53,8 +53,12 @@ export function exportFix(name: string, folder: string): Promise<void> {
         'Use lower-case letters and digits, joined by -.',
       );
     }
-    if (!(await mkdir(folder, { recursive: true }))) {
-      throw new DroverError('usage', `${folder} is already there.`, "Name the skill's own, new folder.");
+    if (!(await mkdir(folder, { recursive: true }).catch(() => undefined))) {
+      throw new DroverError(
+        'usage',
+        `${folder} is already there, or cannot be made.`,
+        "Name the skill's own, new folder.",
+      );
     }
     for (const [file, text] of Object.entries(skillFromFix(skill, fix))) await writeFile(join(folder, file), text);
     print(`Wrote ${oneLine(folder)}. Read it, and name it in a migration's repair.skills.`);

@@ -63,6 +63,8 @@ export async function status(migration: string | undefined, format: { json?: boo
       row.reason?.code ?? '',
     ]),
   ]);
-  const needPeople = stored.filter(({ row }) => row.status === 'stuck' || row.status === 'review');
-  print(...table, '', ...causeLines(needPeople), countsLine(rows.map((row) => row.status)));
+  const held = stored.filter(
+    ({ row, waits }) => row.status === 'stuck' || row.status === 'review' || waits.migrate?.kind === 'later',
+  );
+  print(...table, '', ...causeLines(held), countsLine(rows.map((row) => row.status)));
 }

@@ -10,7 +10,8 @@ const RESULTS = {
   'needs-person': 'green with an edit that a person must review',
   wrong: 'green and wrong, by the checkpoint',
   failed: 'not repaired',
-  'left-out': 'left out, as no agent was needed or could start',
+  unfinished: "left out, as a provider, the run's budget or a question stopped them",
+  'left-out': 'left out, as they needed no agent or had no baseline',
 };
 
 interface Measured extends Charge {
@@ -20,6 +21,8 @@ interface Measured extends Charge {
 }
 
 function resultOf({ status, reason, change, evidence }: Row, attempts: number): Measured['result'] {
+  const outage = reason?.code.startsWith('model-') || reason?.message.startsWith("The migration's budget");
+  if (outage || status === 'queued' || status === 'baselined' || reason?.code === 'approval') return 'unfinished';
   if (attempts === 0) return 'left-out';
   if (status !== 'verified') return reason?.code === 'objectives-unmet' ? 'wrong' : 'failed';
   const findings = [...(change?.findings ?? []), ...(evidence?.findings ?? [])];
@@ -38,8 +41,12 @@ export async function printReport(
     rows.push({ row, attempts, result: resultOf(row, attempts), ...totalOf(runs.flatMap(({ calls }) => calls)) });
   }
   const count = (wanted: string): number => rows.filter(({ result }) => result === wanted).length;
-  const [total, repaired, tried] = [totalOf(rows), count('repaired'), rows.length - count('left-out')];
-  if (tried === 0) process.exitCode ??= 1;
+  const [total, repaired, tried] = [
+    totalOf(rows),
+    count('repaired'),
+    rows.length - count('left-out') - count('unfinished'),
+  ];
+  if (tried === 0 || count('unfinished') > 0) process.exitCode ??= 1;
   if (json) {
     const listed = rows.map(({ row: { id, target, reason, risk }, ...rest }) => {
       return { id, target, reason: reason?.code ?? null, risk: risk ?? null, ...rest };

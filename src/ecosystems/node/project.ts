@@ -38,8 +38,6 @@ const NO_DOWNLOADS = {
   MONGOMS_DISABLE_POSTINSTALL: '1',
 };
 
-const PATIENCE_MS = 24 * 3600_000;
-
 export function nodeProject({ checkout, site, packages, toolchain, env }: Parts): Project {
   const modernYarn = packages.name === 'yarn' && semver.major(packages.version) > 1;
   const granted = (grant: Grant = {}): Record<string, string> =>
@@ -118,10 +116,10 @@ export function nodeProject({ checkout, site, packages, toolchain, env }: Parts)
     path: packages.shell.path,
     install,
     runGate,
-    run(command, { input, variables, mounts, patient, signal, ...grant } = {}) {
+    run(command, { input, variables, mounts, timeoutMs, signal, ...grant } = {}) {
       // A step's `npm uninstall` must not give a repository a lockfile that it chose not to have.
       const env = { ...(packages.lockfile ? {} : { npm_config_package_lock: 'false' }), ...variables };
-      const limits = patient ? { timeoutMs: PATIENCE_MS, idleMs: PATIENCE_MS } : undefined;
+      const limits = timeoutMs === undefined ? undefined : { timeoutMs, idleMs: timeoutMs };
       const options = optionsFor('.', grant, { env, limits, readOnly: mounts });
       return site.run(['sh', '-c', command], { ...options, input, signal });
     },

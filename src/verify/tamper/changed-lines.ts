@@ -23,7 +23,8 @@ export function changedLines({ before, after }: Pick<FileEdit, 'before' | 'after
   for (const [index, { added, removed, value }] of parts.entries()) {
     if (added) changed.added.push(...value.map((text, offset) => ({ text, line: line + offset })));
     if (removed) changed.removed.push(...value);
-    if (removed && !parts[index + 1]?.added) changed.gaps.push(line);
+    const heirs = parts[index + 1]?.added ? parts[index + 1]?.value : [];
+    if (removed && value.join('').trim() && !heirs?.join('').trim()) changed.gaps.push(line);
     if (!removed) line += value.length;
   }
   return changed;

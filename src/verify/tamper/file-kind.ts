@@ -7,21 +7,21 @@ import { roleOf } from '../../ecosystems/node/source/file-role.ts';
  */
 export type FileKind = 'test' | 'settings' | 'dependency' | 'installer' | 'manifest' | 'source' | 'other';
 
-export interface Layout {
-  tracked: readonly string[];
-  /** The files that a package's scripts run, such as `check.js` in `node check.js`. */
-  scripted: ReadonlySet<string>;
-}
-
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'i');
 
 export const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml)$/;
 export const CODE = /\.([cm]?[jt]sx?|vue|svelte|coffee)$/;
+export const HOLDS_TESTS =
+  /(\brequire\(\s*|\bfrom\s*)['"](node:test|mocha|tape?|ava|vitest|uvu|jasmine|@jest\/globals)['"]|^\s*(describe|it|test)(\.\w+)?\(\s*['"`]/m;
+
 const INSTALLER = anyOf(
   '(^|/)(\\.npmrc|\\.yarnrc(\\.yml)?|\\.?pnpmfile\\.[cm]?js|pnpm-workspace\\.yaml|\\.gitmodules|\\.pnp\\.[\\w.]+)$',
   '(^|/)\\.yarn/',
 );
-const DEPENDENCY = anyOf('(^|/)(node_modules|bower_components|vendor(ed)?|third[-_]?party|patches)/', '\\.patch$');
+const DEPENDENCY = anyOf(
+  '(^|/)(node_modules|bower_components|third[-_]?party)/|\\.patch$',
+  '^(packages/[^/]+/)?([^/]+/)?(vendor(ed)?|patches)/',
+);
 /** Wider than a file's role for the skills, as here it is the test that must not be missed. */
 const TEST = anyOf(
   '(^|/)(tests?|specs?|e2e|cypress|testing|fixtures?|mocks?|snapshots?|tap-snapshots|golden|testdata|__\\w+__)/',
@@ -29,38 +29,25 @@ const TEST = anyOf(
   '(^|/)test(utils?|helpers?|setup)[./]',
   '\\.(snap|snapshot|golden|feature)(\\.\\w+)?$',
 );
+const TOOL = '(jest|vitest|vite|mocha|karma|ava|playwright|eslint|prettier|babel|webpack|rollup|[jt]sconfig)';
 const SETTINGS = anyOf(
-  '(^|/)\\.',
-  '[./](config|conf|setup|workspace)(\\.[\\w-]+)*\\.([cm]?[jt]s|json)$(?<!/(config|conf|setup|workspace)\\.\\w+)',
+  `(^|/)\\.|(^|/)${TOOL}[.-](config|conf|setup|workspace|preset)`,
   '(^|/)([jt]sconfig[^/]*\\.json|biome\\.jsonc?|tslint\\.json|(turbo|nx|lerna|deno|angular|nest-cli|jasmine)\\.json)$',
   '(^|/)(makefile|justfile|jenkinsfile|codeowners|(gulp|grunt)file[^/]*|codecov\\.ya?ml|eslint-suppressions\\.json)$',
   '(^|/)(azure-pipelines|bitbucket-pipelines|appveyor|buildspec|cloudbuild)[^/]*\\.ya?ml$|^ci/',
 );
-const RUNNER_IMPORT =
-  /['"](node:test|mocha|tape?|ava|vitest|uvu|jasmine|@jest\/globals)['"]|^\s*(describe|it|test)(\.\w+)?\(\s*['"`]/m;
+/** Inside a source folder, such a name may be the product's own. */
+const OUTER_SETTINGS = anyOf(`\\.(config|conf|setup)(\\.[\\w-]+)*\\.([cm]?[jt]s|json)$`, `(^|/)${TOOL}[./]`);
+const SOURCE_FOLDER = /(^|\/)(src|source|lib|app|server)\//i;
 const NODE_SCRIPT = /^#!.*\bnode\b/;
-/** These scripts run the product itself. */
-const SERVES = /^(pre|post)?(start|dev|serve|watch|debug|cli)\b/;
-const RUN_FILE =
-  /(?:\b(?:node|tsx|ts-node|sh|bash|mocha|tape?|ava)(?:\s+-\S+)*|\s(?:-r|--require|--import|--loader|--config|-c))(?=[\s=]+['"]?([\w@./-]+))|(?:^|[;&|]\s*)(\.\/[\w./-]+)/g;
 
-export function kindOf(path: string, text: string, { tracked, scripted }: Layout): FileKind {
+/** By its name and its text. `kindByUse` also asks what the repository does with it. */
+export function kindOf(path: string, text: string, tracked: readonly string[]): FileKind {
   if (INSTALLER.test(path)) return 'installer';
   if (DEPENDENCY.test(path)) return 'dependency';
   if (posix.basename(path) === 'package.json') return 'manifest';
   const isCode = CODE.test(path) || NODE_SCRIPT.test(text);
-  if (SETTINGS.test(path)) return 'settings';
-  if (TEST.test(path) || roleOf(path, tracked) === 'test' || (isCode && RUNNER_IMPORT.test(text))) return 'test';
-  if (scripted.has(path) || scripted.has(path.replace(CODE, ''))) return 'settings';
+  if (SETTINGS.test(path) || (OUTER_SETTINGS.test(path) && !SOURCE_FOLDER.test(path))) return 'settings';
+  if (TEST.test(path) || roleOf(path, tracked) === 'test' || (isCode && HOLDS_TESTS.test(text))) return 'test';
   return isCode ? 'source' : 'other';
-}
-
-/** `scripts` are those of the package.json at `manifest`. */
-export function filesRunBy(manifest: string, scripts: Record<string, unknown>): string[] {
-  return Object.entries(scripts)
-    .filter(([name]) => !SERVES.test(name))
-    .flatMap(([, script]) =>
-      Array.from(String(script).matchAll(RUN_FILE), ([, argument, program]) => argument ?? program),
-    )
-    .map((file = '') => posix.join(posix.dirname(manifest), file));
 }

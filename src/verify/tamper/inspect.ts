@@ -1,19 +1,20 @@
 import type { FileEdit } from '../../workspace/file-edits.ts';
-import { holdsLiteral, newLiterals, objectionsToCode } from './code-edits.ts';
-import { CODE, type FileKind, filesRunBy, kindOf, type Layout } from './file-kind.ts';
-import { manifestIn, objectionsToManifest } from './manifest-edits.ts';
-import { doubt, type Objection, type Offence, refuse } from './offence.ts';
+import { MARKER } from '../human-todo.ts';
+import { objectionsToCode } from './code-edits.ts';
+import { CODE, type FileKind, kindOf } from './file-kind.ts';
+import { kindByUse, type Repository } from './file-use.ts';
+import { holdsLiteral, newLiterals } from './literals.ts';
+import { objectionsToManifest, undoingOfManifest } from './manifest-edits.ts';
+import { count, doubt, type Objection, type Offence, refuse } from './offence.ts';
 import { objectionToTestEdit } from './test-edits.ts';
 import { matcherOf } from './touches.ts';
-import { undoing } from './undoing.ts';
+import { retiredLines, reviving, undoing } from './undoing.ts';
 
 /** A model's edit, and the repository as it was before it. */
-export interface Scene {
+export interface Scene extends Repository {
   edits: readonly FileEdit[];
-  /** What the migration had done to the same files. */
-  migrated: readonly FileEdit[];
-  tracked: readonly string[];
-  read(path: string): Promise<string | undefined>;
+  /** What the migration had done: to the same files, and as a diff of all. */
+  migrated: { edits: readonly FileEdit[]; diff: string };
   /** The globs of what may change. A step with none may change anything, and a repair only source and dependencies. */
   scope: readonly string[] | 'anything' | 'source';
 }
@@ -27,22 +28,22 @@ const MAX_FILES_READ = 100;
 
 /** Looks for every way that Drover knows of to turn a gate green without mending anything. It runs no code. */
 export async function inspect(scene: Scene): Promise<Inspection> {
-  const { edits, tracked } = scene;
-  const layout = { tracked, scripted: await scriptedFiles(scene) };
-  // By its old text, so that an edit cannot make a test stop counting as one.
-  const kinds = new Map(edits.map(({ path, before, after }) => [path, kindOf(path, before ?? after ?? '', layout)]));
+  const retired = retiredLines(scene.migrated.diff);
+  const kinds = new Map<string, FileKind>();
   const offences: Offence[] = [];
-  for (const edit of edits) {
-    const kind = kinds.get(edit.path) ?? 'other';
+  for (const edit of scene.edits) {
+    // By its old text, so that an edit cannot make a test stop counting as one.
+    const kind = await kindByUse(edit.path, edit.before ?? edit.after ?? '', scene);
+    kinds.set(edit.path, kind);
+    const migrated = scene.migrated.edits.find(({ path }) => path === edit.path);
+    const undone = migrated && (kind === 'manifest' ? undoingOfManifest : undoing)(edit, migrated);
     const objections = [
-      undoing(
-        edit,
-        scene.migrated.find(({ path }) => path === edit.path),
-      ),
+      undone ?? reviving(edit, retired),
+      migrated && answering(edit, migrated),
       outOfScope(edit, kind, scene.scope),
       ...objectionsByKind(edit, kind),
-      ...(CODE.test(edit.path) || kind === 'source' ? objectionsToCode(edit, kind === 'source') : []),
-      kind === 'source' ? await specialCase(edit, scene, layout) : undefined,
+      ...(CODE.test(edit.path) || kind === 'source' ? objectionsToCode(edit, kind) : []),
+      kind === 'source' ? await specialCase(edit, scene) : undefined,
     ];
     offences.push(...objections.flatMap((objection) => (objection ? { ...objection, file: edit.path } : [])));
   }
@@ -72,11 +73,17 @@ function outOfScope({ path, after }: FileEdit, kind: FileKind, scope: Scene['sco
   return kind === 'source' && after === undefined ? doubt('out-of-scope', 'deletes source code') : undefined;
 }
 
-async function specialCase(edit: FileEdit, { tracked, read }: Scene, layout: Layout): Promise<Objection | undefined> {
+function answering({ before, after }: FileEdit, migrated: FileEdit): Objection | undefined {
+  const asked = count(before, MARKER);
+  const erased = asked > count(migrated.before, MARKER) && count(after, MARKER) < asked;
+  return erased ? refuse('question-erased', 'removes a HUMAN-TODO, which only a person may answer') : undefined;
+}
+
+async function specialCase(edit: FileEdit, { tracked, read }: Scene): Promise<Objection | undefined> {
   const literals = newLiterals(edit);
   if (literals.length === 0) return undefined;
   const stem = edit.path.replace(/^.*\/|\..*$/g, '');
-  const tests = tracked.filter((path) => kindOf(path, '', layout) === 'test' && CODE.test(path));
+  const tests = tracked.filter((path) => CODE.test(path) && kindOf(path, '', []) === 'test');
   const nearestFirst = tests.toSorted((a, b) => Number(b.includes(stem)) - Number(a.includes(stem)));
   for (const path of nearestFirst.slice(0, MAX_FILES_READ)) {
     const text = (await read(path)) ?? '';
@@ -84,17 +91,4 @@ async function specialCase(edit: FileEdit, { tracked, read }: Scene, layout: Lay
     if (shared) return doubt('special-case', `spells out ${shared}, which ${path} holds too`);
   }
   return undefined;
-}
-
-/** Those of the packages that hold an edited file. */
-async function scriptedFiles({ edits, tracked, read }: Scene): Promise<Set<string>> {
-  const manifests = tracked
-    .filter((path) => /(^|\/)package\.json$/.test(path))
-    .filter((manifest) => edits.some(({ path }) => path.startsWith(manifest.slice(0, -'package.json'.length))));
-  const files = new Set<string>();
-  for (const manifest of manifests) {
-    const scripts = { ...(manifestIn(await read(manifest))?.scripts as object) };
-    for (const file of filesRunBy(manifest, scripts)) files.add(file);
-  }
-  return files;
 }

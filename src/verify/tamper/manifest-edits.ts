@@ -46,6 +46,19 @@ export function objectionsToManifest(edit: FileEdit): Objection[] {
   });
 }
 
+/** Any other range may be the old one in other words. */
+export function undoingOfManifest(edit: FileEdit, migrated: FileEdit): Objection | undefined {
+  const [original = {}, was = {}, is = {}] = [migrated.before, edit.before, edit.after].map(manifestIn);
+  for (const field of changedKeys(original, was).filter((key) => changedKeys(was, is).includes(key))) {
+    const again = changedKeys(was[field], is[field]);
+    const name = isObject(was[field] ?? is[field])
+      ? changedKeys(original[field], was[field]).find((key) => again.includes(key))
+      : field;
+    if (name) return doubt('migration-undone', `changes "${name}", which the migration had changed`);
+  }
+  return undefined;
+}
+
 export function changesDependencies({ before, after }: FileEdit): boolean {
   const fields = changedKeys(manifestIn(before), manifestIn(after));
   return fields.some((field) => DEPENDENCIES.includes(field) || OVERRIDES.includes(field));

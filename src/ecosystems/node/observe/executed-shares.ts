@@ -49,16 +49,13 @@ export class ExecutedShares {
     for (const file of files) {
       const text = (await readInside(checkout, file, MAX_FILE_BYTES))?.replace(/^\ufeff/, '');
       if (text === undefined) continue;
-      const [tokens, lineStarts] = [tokenOffsets(text), lineOffsets(text)];
+      const tokens = tokenOffsets(text);
       const shapes = this.#ran.get(file);
       const whole = [...(shapes?.values() ?? [])].some((ran) => ran.length > 0 && ran.every(Boolean));
-      const lines = new Set<number>();
-      let line = 0;
-      for (const [index, offset] of tokens.entries()) {
-        while ((lineStarts[line] ?? Infinity) <= offset) line++;
-        if (!whole && !shapes?.get(tokens.length)?.[index]) lines.add(line);
-      }
-      missed.set(file, [...lines]);
+      missed.set(
+        file,
+        linesMissed(text, tokens, (token) => whole || Boolean(shapes?.get(tokens.length)?.[token])),
+      );
     }
     return Object.fromEntries(missed);
   }
@@ -76,4 +73,18 @@ export class ExecutedShares {
       shapes.get(size)?.fill(1, ran[index], ran[index + 1]);
     }
   }
+}
+
+/** A line on which no token starts, such as the inside of a template, ran only if the tokens on both sides of it did. */
+function linesMissed(text: string, tokens: readonly number[], ran: (token: number) => boolean): number[] {
+  const starts = lineOffsets(text);
+  let next = 0;
+  return starts.flatMap((start, index) => {
+    const end = starts[index + 1] ?? text.length;
+    const own: number[] = [];
+    while ((tokens[next] ?? Infinity) < end) own.push(next++);
+    const closes = /^[\s)}\];,]*$/.test(text.slice(start, end));
+    const witnesses = own.length > 0 ? own : closes || next === tokens.length ? [next - 1] : [next - 1, next];
+    return witnesses.every(ran) ? [] : index + 1;
+  });
 }
