@@ -81,7 +81,7 @@ async function answerFor<Value>(repo: Repo, form: Form, { prompt, files, check }
     await promptText(prompt, repo),
     ...(await inputsOf(repo, files)),
     ...earlierAnswers(answers),
-    `The schema of your answer:\n${JSON.stringify(form.jsonSchema)}`,
+    `The schema of your answer:\n${JSON.stringify(form.jsonSchema)}\nReply with data that fits it, and not with the schema.`,
   );
   const note = noteFor('work', 'answer', name, question, before);
   async function flawsOf(value: unknown): Promise<Flaw[]> {

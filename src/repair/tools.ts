@@ -25,7 +25,8 @@ case "$(realpath -m -- "$FILE")/" in "$root"/.git/*) false;; "$root"/*) ;; *) fa
 const SCRIPTS = {
   read: `if [ -d "$FILE" ]; then ls -Ap -- "$FILE"; else sed -n -e "$FROM,$TO p" -e "$TO q" -- "$FILE"; fi`,
   search: `grep -rnIP --exclude-dir=.git --exclude-dir=node_modules -e "$PATTERN" -- "$FILE" | head -n 200`,
-  load: `head -c ${MAX_EDITED_BYTES + 1} -- "$FILE" >"$HOME/.edited" && base64 "$HOME/.edited"`,
+  load: `[ -f "$FILE" ] || { echo 'There is no such file.'; exit 1; }
+head -c ${MAX_EDITED_BYTES + 1} -- "$FILE" >"$HOME/.edited" && base64 "$HOME/.edited"`,
   save: `mkdir -p -- "$(dirname -- "$FILE")" && base64 -d >"$FILE"`,
 };
 

@@ -92,7 +92,9 @@ function handedOver(
   const report = handOver(row.id, trial, skills, tried);
   const lines = [problem?.message, describeRegressions(trial.evidence), errorLineOf(trial, skills)];
   return stuck(problem?.code ?? 'regression', lines.filter(Boolean).join('\n'), {
-    ...{ next: problem?.next ?? NEXT, resumeAt: 'queued', signature: report.signature },
+    ...{ next: problem?.next ?? NEXT, resumeAt: 'queued' },
+    // Rows that a cap or a provider stopped have one cause, however they fail.
+    signature: problem?.next ? undefined : report.signature,
     cells: { ...(cells as object), handOver: report },
   });
 }
