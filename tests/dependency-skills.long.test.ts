@@ -83,3 +83,32 @@ test('dependencies and scripts are mended by the smallest step, and only the saf
     { skill: 'removed-flags', summary: like(/harmony-atomics/), kept: true },
   ]);
 });
+
+test("an agent's new range gets Drover's lockfile, in its own row and in the next", async ({ user }) => {
+  const registry = await startRegistry(RELEASES);
+  user.env.npm_config_registry = registry.url;
+  const dependencies = { dates: '1.0.0' };
+  const resolved = `${registry.url}dates/-/dates-1.0.0.tgz`;
+  const packages = { '': { name: 'app', dependencies }, 'node_modules/dates': { version: '1.0.0', resolved } };
+  const files = using(
+    'dates',
+    { dependencies },
+    { 'package-lock.json': { name: 'app', lockfileVersion: 3, packages } },
+  );
+  const repos = [await user.repo('first', files), await user.repo('second', files)];
+  await user.write({
+    'up.ts': `import { nodeUpgrade } from 'drover/recipes';
+      export default { ...nodeUpgrade({ to: 24 }), repair: { maxTrials: 0 } };`,
+  });
+  const agent = 'command:sed -i s/1.0.0/1.1.0/ package.json; echo garbled >package-lock.json';
+  await user.drover('run', 'up.ts', 'first', 'second', '--auto-merge', '--max-risk', '3', '--agent', agent);
+  await registry.close();
+
+  const rows = await Promise.all(repos.map((repo) => repo.row()));
+  expect(rows).toMatchObject([
+    { status: 'merged', risk: 3 },
+    { status: 'merged', risk: 3 },
+  ]);
+  expect(rows.flatMap(({ runs }) => runs)).toHaveLength(1);
+  for (const repo of repos) expect(await repo.read('package-lock.json')).toContain('dates-1.1.0.tgz');
+});
