@@ -188,6 +188,15 @@ describe.concurrent('repair by agents', () => {
     expect((await user.drover('show', 'slow', '--transcript')).stdout).toContain('CI=true');
   });
 
+  test('an agent does not run without a sandbox unless the user says so', async ({ user }) => {
+    await user.write({ 'm.ts': migration() });
+    user.env.PATH = user.dir;
+    expect(await user.drover('run', 'm.ts', 'app', '--agent', 'command:true')).toMatchObject({
+      exitCode: 2,
+      stderr: like(/An agent does not run without a sandbox.*--sandbox none/s),
+    });
+  });
+
   test('a HUMAN-TODO is proposed, and merges only once it is gone', async ({ user }) => {
     const repo = await user.repo('app', service());
     await user.write({ 'm.ts': migration() });

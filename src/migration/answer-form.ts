@@ -38,8 +38,7 @@ export function formOf(schema: Schema<unknown>): Form {
     hasTuples: JSON.stringify(jsonSchema).includes('"prefixItems"'),
     async output(answer) {
       const result = await validator['~standard'].validate(answer);
-      if (result.issues) throw new Error(`Its schema no longer takes the answer: ${result.issues[0]?.message}`);
-      return result.value;
+      return result.issues ? answer : result.value;
     },
     async flawsOf(answer, files) {
       if (!isContainer(answer)) return [{ path: [], message: 'The reply holds no JSON.' }];

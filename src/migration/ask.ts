@@ -97,6 +97,8 @@ async function answerFor<Value>(repo: Repo, form: Form, { prompt, files, check }
 
   const [cheap, strong] = [supervisor.agents[0], supervisor.agents.at(-1)] as [Agent, Agent];
   let draft = (await supervisor.notebook.read<Draft>(note)) ?? { rounds: 0, flaws: [{ path: [], message: '' }] };
+  // The migration's `check` may have changed since.
+  if (draft.rounds > 0) draft.flaws = await flawsOf(draft.value);
   for (const agent of [cheap, cheap, strong].slice(draft.rounds)) {
     let { rounds, value, flaws, broken } = draft;
     if (flaws.length === 0) break;

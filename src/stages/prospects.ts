@@ -21,7 +21,6 @@ async function fixesFor({ board, migration }: Services, signature: string | unde
 }
 
 export async function noteMeans(services: Services, row: Row, signature?: string): Promise<void> {
-  if (services.crew.agents.length === 0 && signature === undefined) return;
   const means: Means = { signature, crew: crewOf(services), fixes: await fixesFor(services, signature) };
   await services.board.notebook(row.id).write(MEANS, means);
 }
@@ -31,6 +30,7 @@ export async function hasNewProspects(services: Services, row: Row): Promise<boo
   const code = row.status === 'stuck' ? row.reason?.code : undefined;
   if (!code || code === 'checks-failed' || !(row.handOver || STOPS.includes(code))) return false;
   const means = await services.board.notebook(row.id).read<Means>(MEANS);
-  if (services.crew.agents.length > 0 && means?.crew !== crewOf(services)) return true;
+  const { agents, judge } = services.crew;
+  if ((agents.length > 0 || judge) && means?.crew !== crewOf(services)) return true;
   return (await fixesFor(services, means?.signature)).some((id) => !means?.fixes?.includes(id));
 }
