@@ -1,15 +1,18 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import { DroverError } from '../model/errors.ts';
 import type { AttachmentId } from '../model/evidence.ts';
 import { isChange, type NewRow, type Patch, type Row, type Status } from '../model/row.ts';
 import type { Attachments, Stage, StageBoard } from '../model/stage.ts';
+import { Feed } from './feed.ts';
 import { Fixes } from './fixes.ts';
-import { isLeased, namedLease, withLease } from './leases.ts';
+import { heldUnder, isLeased, namedLease, withLease } from './leases.ts';
 import { Ledger } from './ledger.ts';
 import { Notebook } from './notebook.ts';
 import { Queue, rowsIn, type Scope } from './queue.ts';
+import { type History, readHistories, readRows } from './read-rows.ts';
 import { Runs } from './runs.ts';
+import { refuseIfStale, type Seen } from './seen.ts';
 import { type Command, commandPatch, editPatch, revertPatch } from './steering.ts';
 import { assemble, lockRow, readRow, type StoredRow } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
@@ -26,6 +29,14 @@ export interface MigrationRecord {
   name: string;
   source: unknown;
   hash: string;
+}
+
+interface Act {
+  person: string;
+  action: string;
+  why?: string;
+  /** The act is refused with `stale` if the row no longer is as they saw it. */
+  seen?: Seen;
 }
 
 /** Listings leave out the large cells, so that thousands of rows stay cheap. */
@@ -66,6 +77,17 @@ export class Board implements Attachments {
 
   withLease<Result>(name: string, work: () => Promise<Result>): Promise<Result | undefined> {
     return withLease(this.#db, namedLease(name), work);
+  }
+
+  /** While `work` lasts, others can see that this migration's rows are being moved. */
+  async asLoop(migration: string, work: () => Promise<void>): Promise<void> {
+    await withLease(this.#db, `loop:${migration}/${randomUUID()}`, work);
+  }
+
+  /** The migrations that a loop is running for, and the rows that stages hold. */
+  async activity(): Promise<{ loops: string[]; rows: number[] }> {
+    const loops = (await heldUnder(this.#db, 'loop:')).map((name) => name.slice(0, name.lastIndexOf('/')));
+    return { loops, rows: (await heldUnder(this.#db, 'row:')).map(Number) };
   }
 
   /** Records a definition. When it has changed, what the old one made starts again. */
@@ -157,6 +179,24 @@ export class Board implements Attachments {
     return records.map((record) => assemble(record, byRow.get(record.id) ?? []));
   }
 
+  /** Like `list`, with people's and added stages' small cells too. */
+  rows(ids: readonly number[]): Promise<StoredRow[]> {
+    return readRows(this.#db, ids);
+  }
+
+  async ids(scope?: Scope): Promise<number[]> {
+    const rows = scope ? rowsIn(this.#db, scope) : this.#db.selectFrom('rows');
+    return (await rows.select('id').orderBy('id').execute()).map(({ id }) => id);
+  }
+
+  histories(ids: readonly number[]): Promise<Map<number, History>> {
+    return readHistories(this.#db, ids);
+  }
+
+  feed(): Promise<Feed> {
+    return Feed.open(this.#db);
+  }
+
   /** Differs once any of these rows has been written to, or another added. */
   async revisionOf(scope: Scope): Promise<number> {
     const sum = rowsIn(this.#db, scope).select(sql<number | null>`sum(revision + 1)`.as('total'));
@@ -190,17 +230,17 @@ export class Board implements Attachments {
     return new Set(events.map((event) => event.row_id));
   }
 
-  command(id: number, command: Command, person: string): Promise<Row> {
-    return this.#steer(id, person, command, (row) => commandPatch(row, command, person));
+  command(id: number, command: Command, person: string, seen?: Seen): Promise<Row> {
+    return this.#steer(id, { person, action: command, seen }, (row) => commandPatch(row, command, person));
   }
 
-  set(id: number, cell: string, value: unknown, person: string): Promise<Row> {
+  set(id: number, cell: string, value: unknown, person: string, seen?: Seen): Promise<Row> {
     const why = `${cell}=${JSON.stringify(value)}`;
-    return this.#steer(id, person, 'set', (row) => editPatch(row, cell, value, person), why);
+    return this.#steer(id, { person, action: 'set', why, seen }, (row) => editPatch(row, cell, value, person));
   }
 
   revert(id: number, why: string, person: string): Promise<Row> {
-    return this.#steer(id, person, 'revert', (row) => revertPatch(row, why), why);
+    return this.#steer(id, { person, action: 'revert', why }, (row) => revertPatch(row, why));
   }
 
   async attach(content: string | Uint8Array): Promise<AttachmentId> {
@@ -241,9 +281,10 @@ export class Board implements Attachments {
     };
   }
 
-  #steer(id: number, person: string, action: string, patchFor: (row: Row) => Patch, why?: string): Promise<Row> {
+  #steer(id: number, { person, action, why, seen }: Act, patchFor: (row: Row) => Patch): Promise<Row> {
     return this.#db.transaction().execute(async (transaction) => {
       const stored = await lockRow(transaction, id);
+      if (seen) refuseIfStale(stored, seen);
       const write = { actor: `person:${person}`, action, patch: patchFor(stored.row), byPerson: true, why };
       if (write.patch.status === 'closed') await new Fixes(transaction).forgetTaughtBy(id);
       const retries = write.patch.status && !write.patch.reason && !write.patch.approved;

@@ -37,6 +37,13 @@ export async function isLeased(db: Database, name: string): Promise<boolean> {
   return (await db.selectFrom('leases').select('name').where('name', '=', name).executeTakeFirst()) !== undefined;
 }
 
+/** What follows `prefix` in the names of the leases that living processes hold. */
+export async function heldUnder(db: Database, prefix: string): Promise<string[]> {
+  const leases = await db.selectFrom('leases').selectAll().where('expires_at', '>', now()).execute();
+  const held = leases.filter(({ name, holder }) => name.startsWith(prefix) && !isDead(holder));
+  return held.map(({ name }) => name.slice(prefix.length));
+}
+
 export async function releaseLease(db: Database, { name, token }: Lease): Promise<void> {
   await db.deleteFrom('leases').where('name', '=', name).where('token', '=', token).execute();
 }

@@ -10,6 +10,9 @@ export interface Caps {
   migration: Budget;
 }
 
+/** The record that holds the `Caps` of a migration's latest run, for those who watch its spend. */
+export const CAPS = 'drover:caps';
+
 export interface Account {
   row: Pick<Row, 'id' | 'migration'>;
   caps: Caps;

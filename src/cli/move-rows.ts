@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
 import type { Board } from '../board/board.ts';
+import { CAPS } from '../board/ledger.ts';
 import type { Scope } from '../board/queue.ts';
+import { accompanied } from '../fleet/companion.ts';
 import { Herald } from '../fleet/herald.ts';
 import { type FleetObserver, runFleet } from '../fleet/run-fleet.ts';
 import { NEWS_KINDS, type NewsKind, openChat } from '../integrations/chat/index.ts';
@@ -12,6 +14,7 @@ import { Lookout } from '../stages/forge/lookout.ts';
 import { pipeline } from '../stages/pipeline.ts';
 import { pauseOf } from '../stages/rollout/breaker.ts';
 import { Census } from '../stages/rollout/census.ts';
+import { openCompanions } from './companions.ts';
 import { type CrewFlags, openCrew } from './crew.ts';
 import { enrol } from './enrol.ts';
 import { type HabitFlags, withHabitFlags } from './habit-flags.ts';
@@ -36,6 +39,8 @@ export interface Run extends LoadedMigration, ResolvedTargets {
   flags: RunFlags;
   /** Works on these rows alone, and leaves the board's record of the definition as it is. */
   only?: readonly number[];
+  /** Works on every row of the migration, whichever targets are named. */
+  whole?: boolean;
 }
 
 const MIN_POLL_MS = 15_000;
@@ -49,7 +54,11 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
   const { name } = migration;
   const { env } = process;
   const known = (await board.list({ migration: name, ids: only })).map(({ row }) => row);
-  const involved = targets.length > 0 ? targets : known;
+  const named = new Set(targets.map(({ target }) => target));
+  const involved = [
+    ...targets,
+    ...(run.whole || named.size === 0 ? known.filter(({ target }) => !named.has(target)) : []),
+  ];
   if (involved.length === 0) {
     throw new DroverError('usage', `${name} has no targets yet.`, 'Name paths, git URLs, github:org/glob or an @file.');
   }
@@ -97,16 +106,27 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       tellsReleases: isHeard('released'),
     });
     if (!only) await board.register(record);
-    const scope = { ...(await enrol(board, name, run)), ids: only };
+    const enrolled = await enrol(board, name, run);
+    const scope: Scope = run.whole ? { migration: name } : { ...enrolled, ids: only };
+    if (!only) await board.setRecord(name, CAPS, crew.caps);
     const rows = (await board.list(scope)).map(({ row }) => row);
     // A row may go by another spelling of its repository than the one that was named.
     await (await placeTargets(hosts, board, name, rows)).remember();
     progress.track(rows);
 
     const { concurrency = Math.min(Math.max(availableParallelism(), 2), 8), dryRun = false, watch = false } = flags;
-    const moving = runFleet({ board, scope, stages, concurrency, dryRun, watch, signal, observer });
-    const tells = !dryRun && NEWS_KINDS.some(isHeard);
-    await (tells ? new Herald({ board, migration, census, chat, warn: progress.note }).during(moving, signal) : moving);
+    const { note: warn } = progress;
+    const move = (): Promise<void> => {
+      const moving = runFleet({ board, scope, stages, concurrency, dryRun, watch, signal, observer });
+      const tells = !dryRun && NEWS_KINDS.some(isHeard);
+      return tells ? new Herald({ board, migration, census, chat, warn }).during(moving, signal) : moving;
+    };
+    const wiring = { board, migration, hosts, env, dryRun, dir: run.dir, note: warn, pollMs: flags.poll && pollMs };
+    await accompanied(() => board.asLoop(name, move), {
+      companions: only ? [] : await openCompanions(wiring),
+      signal,
+      warn,
+    });
     // The last row to fail may have tripped the breaker with no other row left to notice.
     if (!dryRun) await pauseOf({ migration, census }, board.records(name));
     return scope;
