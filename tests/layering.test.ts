@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { test } from './support/story.ts';
 
 const LAYERS = [
-  ...[['cli'], ['recipes', 'skills'], ['fleet'], ['stages'], ['repair'], ['migration'], ['verify']],
+  ...[['cli'], ['server'], ['recipes', 'skills'], ['fleet'], ['stages'], ['repair'], ['migration'], ['verify']],
   ...[['agents', 'ecosystems', 'forges'], ['workspace', 'integrations'], ['board', 'sandbox'], ['model']],
 ];
 
@@ -23,6 +23,8 @@ test('the linter lets a folder import only from the layers below it', async ({ u
   imports.push(
     { file: 'src/recipes/deep/api.ts', text: "export { step } from 'drover';\n", allowed: true },
     { file: 'src/recipes/deep/inner.ts', text: "export { step } from '../../index.ts';\n", allowed: false },
+    { file: 'web/shape.ts', text: "export type { Row } from '../src/server/shapes/rows.ts';\n", allowed: true },
+    { file: 'web/board.ts', text: "export { Board } from '../src/board/board.ts';\n", allowed: false },
     { file: 'src/stages/api.ts', text: "export { step } from 'drover';\n", allowed: false },
   );
   await user.write(Object.fromEntries(imports.map(({ file, text }) => [file, text])));
@@ -30,7 +32,9 @@ test('the linter lets a folder import only from the layers below it', async ({ u
 
   const biome = join(import.meta.dirname, '../node_modules/.bin/biome');
   const flags = ['--vcs-enabled=false', '--reporter=github', '--max-diagnostics=none'];
-  const { stdout } = await execa({ cwd: user.dir, reject: false })`${biome} lint ${flags} src`;
-  const refused = [...stdout.matchAll(/noRestrictedImports,file=(?:[^,]*\/)?(src\/[^,]+)/g)].map(([, file]) => file);
+  const { stdout } = await execa({ cwd: user.dir, reject: false })`${biome} lint ${flags} src web`;
+  const refused = [...stdout.matchAll(/noRestrictedImports,file=(?:[^,]*\/)?((?:src|web)\/[^,]+)/g)].map(
+    ([, file]) => file,
+  );
   expect(refused.sort()).toEqual(imports.flatMap(({ file, allowed }) => (allowed ? [] : file)).sort());
 });

@@ -9,13 +9,14 @@ import { Fixes } from './fixes.ts';
 import { heldUnder, isLeased, namedLease, withLease } from './leases.ts';
 import { Ledger } from './ledger.ts';
 import { Notebook } from './notebook.ts';
-import { Queue, rowsIn, type Scope } from './queue.ts';
+import { hastenPolls, Queue, rowsIn, type Scope } from './queue.ts';
 import { type History, readHistories, readRows } from './read-rows.ts';
 import { Runs } from './runs.ts';
 import { refuseIfStale, type Seen } from './seen.ts';
 import { type Command, commandPatch, editPatch, revertPatch } from './steering.ts';
 import { assemble, lockRow, readRow, type StoredRow } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
+import { Tokens } from './tokens.ts';
 import { appendEvent, type EventDetail, UNSCORED_PRIORITY, writeRow } from './write-row.ts';
 
 export interface RowEvent extends EventDetail {
@@ -34,7 +35,8 @@ export interface MigrationRecord {
 interface Act {
   person: string;
   action: string;
-  why?: string;
+  /** Asked only once the act is known to be sound. */
+  why?(): string;
   /** The act is refused with `stale` if the row no longer is as they saw it. */
   seen?: Seen;
 }
@@ -49,6 +51,7 @@ export class Board implements Attachments {
   readonly ledger: Ledger;
   readonly runs: Runs;
   readonly fixes: Fixes;
+  readonly tokens: Tokens;
   readonly #db: Database;
 
   constructor(db: Database) {
@@ -56,6 +59,7 @@ export class Board implements Attachments {
     this.ledger = new Ledger(db);
     this.runs = new Runs(db);
     this.fixes = new Fixes(db);
+    this.tokens = new Tokens(db);
   }
 
   close(): Promise<void> {
@@ -214,6 +218,17 @@ export class Board implements Attachments {
     return Promise.all(links.map(async (link) => (await this.row(link.waits_for)).row));
   }
 
+  /** The ids of the rows that wait for this one. */
+  async awaiting(id: number): Promise<number[]> {
+    const links = this.#db.selectFrom('dependencies').select('row_id').where('waits_for', '=', id);
+    return (await links.orderBy('row_id').execute()).map((link) => link.row_id);
+  }
+
+  /** Has the stages that poll for these rows look now. */
+  hasten(ids: readonly number[]): Promise<void> {
+    return hastenPolls(this.#db, ids);
+  }
+
   async events(id: number): Promise<RowEvent[]> {
     const events = await this.#db.selectFrom('events').selectAll().where('row_id', '=', id).orderBy('id').execute();
     return events.map(({ at, actor, action, detail }) => ({ at, actor, action, ...JSON.parse(detail) }));
@@ -235,12 +250,12 @@ export class Board implements Attachments {
   }
 
   set(id: number, cell: string, value: unknown, person: string, seen?: Seen): Promise<Row> {
-    const why = `${cell}=${JSON.stringify(value)}`;
+    const why = (): string => `${cell}=${JSON.stringify(value)}`;
     return this.#steer(id, { person, action: 'set', why, seen }, (row) => editPatch(row, cell, value, person));
   }
 
   revert(id: number, why: string, person: string): Promise<Row> {
-    return this.#steer(id, { person, action: 'revert', why }, (row) => revertPatch(row, why));
+    return this.#steer(id, { person, action: 'revert', why: () => why }, (row) => revertPatch(row, why));
   }
 
   async attach(content: string | Uint8Array): Promise<AttachmentId> {
@@ -285,7 +300,7 @@ export class Board implements Attachments {
     return this.#db.transaction().execute(async (transaction) => {
       const stored = await lockRow(transaction, id);
       if (seen) refuseIfStale(stored, seen);
-      const write = { actor: `person:${person}`, action, patch: patchFor(stored.row), byPerson: true, why };
+      const write = { actor: `person:${person}`, action, patch: patchFor(stored.row), byPerson: true, why: why?.() };
       if (write.patch.status === 'closed') await new Fixes(transaction).forgetTaughtBy(id);
       const retries = write.patch.status && !write.patch.reason && !write.patch.approved;
       if (retries) await new Notebook(transaction, id).turnPage(stored.row);

@@ -80,3 +80,11 @@ export async function addAgentTables(db: Database, engine: Engine): Promise<void
   ];
   for (const statement of statements) await statement.execute();
 }
+
+export async function addTokens(db: Database): Promise<void> {
+  await texts(db.schema.createTable('tokens'), 'hash', 'name', 'role', 'owners', 'created_at')
+    .addColumn('expires_at', 'text')
+    .addColumn('server', 'text')
+    .addPrimaryKeyConstraint('tokens_key', ['hash'])
+    .execute();
+}

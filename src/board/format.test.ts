@@ -89,10 +89,10 @@ describe('a board on disk', () => {
     await second.close();
   });
 
-  test('in format 1, as its release wrote it, opens whole', async () => {
+  test.each([1, 2])('in format %i, as its release wrote it, opens whole', async (format) => {
     const home = await folder();
     const sqlite = new DatabaseSync(join(home, 'board.db'));
-    sqlite.exec(await readFile(new URL('../../tests/boards/format-1.sql', import.meta.url), 'utf8'));
+    sqlite.exec(await readFile(new URL(`../../tests/boards/format-${format}.sql`, import.meta.url), 'utf8'));
     const tables = sqlite.prepare("select name from sqlite_master where type = 'table' and name != 'meta'").all();
     const contents = () => tables.map(({ name }) => sqlite.prepare(`select * from "${name}"`).all());
     const before = contents();
@@ -100,8 +100,11 @@ describe('a board on disk', () => {
     const board = await openBoard({ home, version: '2.0.0', create: false });
     expect(contents()).toEqual(before);
     expect((await board.list()).map(({ row }) => row.status)).toEqual(['merged', 'review', 'stuck']);
-    expect([(await board.row(2)).row.owner, await board.runs.of(3)]).toEqual(['payments', []]);
-    expect((await board.command(3, 'retry', 'ada')).status).toBe('queued');
+    expect([(await board.row(2)).row.owner, (await board.runs.of(3)).length]).toEqual(['payments', format - 1]);
+    const secret = await board.tokens.create({ name: 'ada', role: 'viewer', owners: [] });
+    expect(await board.tokens.find(secret)).toMatchObject({ name: 'ada' });
+    const { resumeAt } = (await board.row(3)).row.reason ?? {};
+    expect((await board.command(3, 'retry', 'ada')).status).toBe(resumeAt);
     await board.close();
     sqlite.close();
   });

@@ -106,6 +106,19 @@ export class Queue {
   }
 }
 
+/** A merged row's probes keep their pace, as readings in quick succession would make a blip an anomaly. */
+export async function hastenPolls(db: Database, ids: readonly number[]): Promise<void> {
+  for (const id of ids) {
+    await db.transaction().execute(async (transaction) => {
+      const stored = await lockRow(transaction, id);
+      if (stored.row.status === 'merged') return;
+      await endWaits(transaction, stored, ({ kind, until }) => kind === 'rest' && until !== null);
+      // A stage that is looking at this moment may have missed the news, and must not rest after it.
+      await transaction.updateTable('rows').set({ revision: sql`revision + 1` }).where('id', '=', id).execute();
+    });
+  }
+}
+
 async function endWaits(transaction: Database, stored: StoredRow, ends: (wait: Wait) => boolean): Promise<void> {
   const waits = JSON.stringify(Object.fromEntries(Object.entries(stored.waits).filter(([, wait]) => !ends(wait))));
   await transaction.updateTable('rows').set({ waits, wake_at: now() }).where('id', '=', stored.row.id).execute();

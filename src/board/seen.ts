@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { DroverError } from '../model/errors.ts';
-import type { Row } from '../model/row.ts';
 import type { StoredRow } from './stored-row.ts';
 
 /** What a person had before them when they acted. */
@@ -18,7 +17,8 @@ export function versionOf({ row, subject }: Pick<StoredRow, 'row' | 'subject'>):
 }
 
 /** A cell may have the name of something that every object inherits. */
-export const cellOf = (row: Row, name: string): unknown => (Object.hasOwn(row, name) ? row[name] : null) ?? null;
+export const cellOf = (row: Record<string, unknown>, name: string): unknown =>
+  (Object.hasOwn(row, name) ? row[name] : null) ?? null;
 
 export function refuseIfStale(stored: StoredRow, { version, cells = {} }: Seen): void {
   const { row } = stored;

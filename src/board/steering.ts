@@ -11,6 +11,7 @@ export const OWN_CELLS = [
 ];
 const CELL_NAME = /^[A-Za-z][\w-]{0,63}$/;
 const MAX_VALUE_LENGTH = 64 * 1024;
+const MAX_VALUE_DEPTH = 100;
 
 const COMMAND_FOR_STATUS: Partial<Record<Status, Command>> = { queued: 'retry', closed: 'reject', skipped: 'skip' };
 
@@ -54,6 +55,17 @@ export function commandPatch(row: Row, command: Command, person: string): Patch 
   }
 }
 
+/** The commands that the row would take as it stands. */
+export function commandsFor(row: Row): Command[] {
+  return COMMANDS.filter((command) => {
+    try {
+      return commandPatch(row, command, '').status !== row.status;
+    } catch {
+      return false;
+    }
+  });
+}
+
 export function revertPatch(row: Row, why: string): Patch {
   if (row.status !== 'merged') refuse(`Row ${row.id} is ${row.status}, and only a merged row can be reverted.`);
   if (!isChange(row)) refuse(`Row ${row.id} is itself a revert.`, 'To land the change again, give it a new name.');
@@ -69,10 +81,16 @@ export function editPatch(row: Row, cell: string, value: unknown, person: string
   }
   if (!CELL_NAME.test(cell)) refuse(`"${cell}" is no cell name: use up to 64 letters, digits, - and _.`);
   if (OWN_CELLS.includes(cell) || IDENTITY_FIELDS.includes(cell)) refuse(`${cell} is Drover's own, and cannot be set.`);
+  if (isDeeperThan(MAX_VALUE_DEPTH, value)) refuse(`A value is nested at most ${MAX_VALUE_DEPTH} deep.`);
   if (JSON.stringify(value).length > MAX_VALUE_LENGTH) refuse('A value is at most 64 KB.');
   if (cell === 'risk' && value !== null) {
     if (![1, 2, 3, 4, 5].includes(value as number)) refuse('risk is a whole number from 1 to 5.');
     if (!row.change) refuse(`Row ${row.id} has no change yet, and a risk belongs to one commit.`);
   }
   return { [cell]: value };
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((part) => isDeeperThan(levels - 1, part));
 }

@@ -75,6 +75,16 @@ export interface Tables {
     forgotten: number;
   };
   notes: { row_id: number; name: string; value: string };
+  tokens: {
+    hash: string;
+    name: string;
+    role: 'viewer' | 'operator';
+    owners: string;
+    created_at: string;
+    expires_at: string | null;
+    /** For a sign-in link, the process that it ends with. */
+    server: string | null;
+  };
 }
 
 export type Engine = 'sqlite' | 'postgres';

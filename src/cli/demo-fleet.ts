@@ -1,3 +1,6 @@
+import { nodeUpgrade } from '../recipes/index.ts';
+import type { LoadedMigration } from './load-migration.ts';
+
 const manifest = (name: string, scripts: Record<string, string>, more: object = {}): string =>
   `${JSON.stringify({ name, version: '1.0.0', private: true, ...more, scripts }, null, 2)}\n`;
 
@@ -100,3 +103,14 @@ test('hides the text', () => assert.match(seal('secret', 'password'), /^[0-9a-f]
     'package.json': manifest('search', {}),
   },
 };
+
+export const DEMO = 'demo';
+
+export function demoMigration(dir: string): LoadedMigration {
+  return {
+    migration: { ...nodeUpgrade({ to: 24 }), name: DEMO, merge: { auto: true } },
+    record: { name: DEMO, source: { demo: true }, hash: DEMO },
+    skills: [],
+    dir,
+  };
+}

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { MERGE_METHODS, type MergeMethod } from '../forges/forge.ts';
 import type { Migration } from '../migration/definition.ts';
-import { wholeNumber } from './options.ts';
+import { repeated, wholeNumber } from './options.ts';
 
 /** What a recipe's user needs of a forge without writing a migration file. */
 export interface HabitFlags {
@@ -14,8 +14,6 @@ export interface HabitFlags {
   maxOpen?: number;
   shadow?: boolean;
 }
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const habitOptions = (): Option[] => [
   new Option('--draft', 'open pull requests as drafts, which never merge by themselves'),

@@ -9,6 +9,8 @@ export function wholeNumber(min: number, max: number): (value: string) => number
   };
 }
 
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 function dollars(value: string): number {
   if (/^\d+(\.\d+)?$/.test(value)) return Number(value);
   throw new InvalidArgumentError('Give an amount, such as 5 or 0.50.');
@@ -24,10 +26,23 @@ export const agentOptions = (): Option[] => [
   new Option(
     '--agent <spec>',
     'provider/model, claude-code/model or command:SHELL; repeat it, cheapest first',
-  ).argParser((spec, earlier: string[] = []) => [...earlier, spec]),
+  ).argParser(repeated),
   new Option('--max-usd <n>', 'the most that the whole migration may spend on models').argParser(dollars),
   new Option('--max-row-usd <n>', 'the most that one row may spend (default: 10)').argParser(dollars),
   new Option('--price <in,out>', 'dollars for a million tokens, for models with no known price').argParser(price),
+];
+
+/** What any command takes that moves rows. */
+export const loopOptions = (): Option[] => [
+  new Option('--auto-merge', 'merge what policy allows'),
+  new Option('--dry-run', 'do everything but push and merge'),
+  new Option('--max-risk <n>', 'the highest risk that merges by itself (default: 2)').argParser(wholeNumber(1, 5)),
+  concurrencyOption(),
+  new Option('--gate-timeout <seconds>', 'time for one command (default: 900, or 60 of silence and no work)').argParser(
+    wholeNumber(1, 86_400),
+  ),
+  new Option('--gate-memory <MB>', 'memory for one command (default: 4096)').argParser(wholeNumber(64, 1_048_576)),
+  sandboxOption(),
 ];
 
 export const concurrencyOption = (): Option =>

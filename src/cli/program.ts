@@ -4,8 +4,9 @@ import { spend } from './commands/spend.ts';
 import { status } from './commands/status.ts';
 import { set, steer } from './commands/steer.ts';
 import { habitOptions, pollOption } from './habit-flags.ts';
-import { agentOptions, concurrencyOption, sandboxOption, wholeNumber } from './options.ts';
+import { agentOptions, concurrencyOption, loopOptions, sandboxOption, wholeNumber } from './options.ts';
 import { RECIPE_NAMES, recipeOptions } from './recipes.ts';
+import { addServerCommands } from './server-commands.ts';
 import { VERSION } from './settings.ts';
 
 const STEERING: Record<Steering, string> = {
@@ -41,19 +42,7 @@ export function program(): Command {
       '[target...]',
       "a path, a git URL, github:org/glob, or @file with one a line (default: the migration's, or its rows)",
     )
-    .option('--auto-merge', 'merge what policy allows')
-    .option('--dry-run', 'do everything but push and merge')
     .option('--watch', 'keep going; otherwise stop when nothing can move soon')
-    .addOption(pollOption())
-    .option('--max-risk <n>', 'the highest risk that merges by itself (default: 2)', wholeNumber(1, 5))
-    .addOption(concurrencyOption())
-    .option(
-      '--gate-timeout <seconds>',
-      'time for one command (default: 900, or 60 of silence and no work)',
-      wholeNumber(1, 86_400),
-    )
-    .option('--gate-memory <MB>', 'memory for one command (default: 4096)', wholeNumber(64, 1_048_576))
-    .addOption(sandboxOption())
     .action(async (name, targets, flags) => (await import('./commands/run.ts')).run(name, targets, flags));
 
   const evaluate = drover
@@ -65,9 +54,12 @@ export function program(): Command {
     .addOption(concurrencyOption())
     .addOption(sandboxOption())
     .action(async (name, targets, flags) => (await import('./commands/eval.ts')).evaluate(name, targets, flags));
-  for (const option of habitOptions()) run.addOption(option);
-  for (const command of [run, evaluate]) for (const option of agentOptions()) command.addOption(option);
-  for (const command of [init, run, evaluate]) for (const option of recipeOptions()) command.addOption(option);
+  const serve = addServerCommands(drover);
+  for (const command of [run, serve]) {
+    for (const option of [...loopOptions(), pollOption(), ...habitOptions()]) command.addOption(option);
+  }
+  for (const command of [run, serve, evaluate]) for (const option of agentOptions()) command.addOption(option);
+  for (const command of [init, run, serve, evaluate]) for (const option of recipeOptions()) command.addOption(option);
 
   drover
     .command('status')

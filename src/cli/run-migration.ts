@@ -1,17 +1,14 @@
-import { constants } from 'node:os';
 import type { Board } from '../board/board.ts';
 import type { Scope } from '../board/queue.ts';
-import { DroverError } from '../model/errors.ts';
 import type { Row } from '../model/row.ts';
 import { moveRows, type Run } from './move-rows.ts';
 import { withBoard } from './settings.ts';
+import { stopOnSignals } from './stop.ts';
 import { pauseLines } from './views/pause.ts';
-import { openProgress, type Progress } from './views/progress.ts';
+import { openProgress } from './views/progress.ts';
 import { spendLine } from './views/spend.ts';
 import { summary } from './views/summary.ts';
 import { print } from './views/text.ts';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Moves the rows, and prints the summary. Gives the rows as the run left them. */
 export function runMigration(run: Run): Promise<Row[]> {
@@ -34,21 +31,7 @@ export function runMigration(run: Run): Promise<Row[]> {
 /** Moves the rows, with progress on standard error. */
 export async function runOn(board: Board, run: Run): Promise<{ scope: Scope; stopped: boolean }> {
   const progress = openProgress();
-  const stop = stopOnSignals(progress);
+  const stop = stopOnSignals(progress.note);
   const scope = await moveRows(board, run, progress, stop.signal).finally(() => progress.close());
   return { scope, stopped: stop.signal.aborted };
-}
-
-/** The first signal stops the run cleanly. A second ends it at once, which loses nothing either. */
-function stopOnSignals(progress: Progress): AbortController {
-  const stop = new AbortController();
-  for (const name of STOP_SIGNALS) {
-    process.on(name, () => {
-      process.exitCode = 128 + constants.signals[name];
-      if (stop.signal.aborted) process.exit();
-      progress.note('Stopping…');
-      stop.abort(new DroverError('stopped', 'Stopped. The same command goes on from here.'));
-    });
-  }
-  return stop;
 }

@@ -1,6 +1,5 @@
-import { basename } from 'node:path';
 import type { News, NewsKind } from '../integrations/chat/index.ts';
-import { adoptedBy, isChange, ownersOf, type Row } from '../model/row.ts';
+import { adoptedBy, isChange, ownersOf, type Row, repositoryName } from '../model/row.ts';
 import type { Pause } from '../stages/rollout/breaker.ts';
 
 /**
@@ -34,6 +33,5 @@ export function newsOfPause(migration: string, { why, at }: Pause): News {
 }
 
 function nameOf(row: Row): string {
-  const name = URL.canParse(row.target) ? new URL(row.target).pathname.slice(1) : basename(row.target);
-  return name.replace(/\.git$/, '') + (isChange(row) ? '' : adoptedBy(row) ? ` (${row.key})` : ' (revert)');
+  return repositoryName(row.target) + (isChange(row) ? '' : adoptedBy(row) ? ` (${row.key})` : ' (revert)');
 }

@@ -8,6 +8,7 @@ const MIN_UNMISTAKABLE_LENGTH = 12;
 const SHAPES = [
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\s\S]{0,20000}?(-----END [A-Z ]{0,30}PRIVATE KEY-----|$)/g,
   /\b(sk-|sk_live_|gh[pousr]_|github_pat_|glpat-|npm_(?!config|package|lifecycle)|xox[abprs]-|AIza|hf_)[\w-]{20,}/g,
+  /\bdrover_[\w-]{43}(?![\w-])/g,
   /\b(AKIA|ASIA)[A-Z0-9]{16}\b/g,
   /\beyJ[\w-]{10,2000}\.[\w-]{10,8000}\.[\w-]{10,}/g,
   /(?<=\b(Bearer|Basic) |_authToken=)[\w.~+/=-]{16,}/g,

@@ -10,6 +10,9 @@ export const STATUSES = [
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
+/** Nothing more is to be done for a row with one of these. */
+export const FINISHED: readonly Status[] = ['merged', 'reverted', 'skipped', 'closed', 'done'];
+
 export interface Reason extends Problem {
   /** Where `approve` or `retry` puts the row. */
   resumeAt?: Status;
@@ -107,6 +110,16 @@ export const isChange = (row: RowIdentity): boolean => !revertedBy(row) && !adop
 /** Whether its change was reverted, or is about to be. */
 export const isTakenBack = ({ status, revertOrder }: Row): boolean =>
   status === 'reverted' || (revertOrder !== undefined && !revertOrder.declined);
+
+/** It came to a good end, and nobody had to steer it there. */
+export const neededNobody = (status: Status, steered: boolean): boolean =>
+  !steered && (status === 'merged' || status === 'done' || status === 'skipped');
+
+/** What people call a target: `acme/billing` on a server, and the folder's name on this machine. */
+export function repositoryName(target: string): string {
+  const remote = /^(?:(?!file:)[a-z+]+:\/\/[^/]+\/|[\w.-]+@[\w.-]+:\/?)(.+)$/i.exec(target)?.[1];
+  return (remote ?? target.slice(target.lastIndexOf('/') + 1)).replace(/\.git$/, '') || target;
+}
 
 /** A person may have set the cell, to a list or to names with commas. */
 export function ownersOf({ owners }: Row): string[] {

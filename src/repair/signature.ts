@@ -1,3 +1,5 @@
+import type { Row } from '../model/row.ts';
+
 /** In order of how much they say: a thrown error names a cause, and a failed assertion only an effect. */
 const ERROR_LINES = [
   /\b(?!Assertion)[A-Z]\w{0,40}Error(?: \[\w+\])?: \S.*|(?<!\w)Error(?: \[\w+\])?: (?!expected|Command failed)\S.*/,
@@ -32,4 +34,11 @@ export function signatureOf(message: string): string {
     .replace(/\s+/g, ' ')
     .trim()
     .slice(0, MAX_SIGNATURE_LENGTH);
+}
+
+/** The same for stuck rows that fail alike. */
+export function signatureOfRow({ status, reason }: Row): string | undefined {
+  if (status !== 'stuck' || !reason) return undefined;
+  const [headline = '', ...details] = reason.message.split('\n');
+  return reason.signature ?? `${reason.code}: ${signatureOf(keyError(details)?.text ?? headline)}`;
 }

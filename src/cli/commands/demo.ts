@@ -1,7 +1,6 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { nodeUpgrade } from '../../recipes/index.ts';
-import { DEMO_FLEET } from '../demo-fleet.ts';
+import { DEMO_FLEET, demoMigration } from '../demo-fleet.ts';
 import { makeRepository } from '../make-repository.ts';
 import type { RunFlags } from '../move-rows.ts';
 import { runMigration } from '../run-migration.ts';
@@ -18,11 +17,8 @@ export async function demo(flags: Pick<RunFlags, 'sandbox'>): Promise<void> {
 
   const rows = await runMigration({
     ...(await resolveTargets(paths, dir)),
-    migration: { ...nodeUpgrade({ to: 24 }), name: 'demo' },
-    record: { name: 'demo', source: { demo: true }, hash: 'demo' },
-    flags: { ...flags, autoMerge: true },
-    skills: [],
-    dir,
+    ...demoMigration(dir),
+    flags,
   });
   // The regression is there on purpose. Any other stuck row is a real problem with this machine.
   if (rows.some(({ status, reason }) => status === 'stuck' && reason?.code !== 'regression')) process.exitCode ??= 1;
@@ -31,5 +27,6 @@ export async function demo(flags: Pick<RunFlags, 'sandbox'>): Promise<void> {
     '',
     ...(regressed ? [`See why one did not merge:  drover show ${regressed.id}`] : []),
     'Try your own:               drover run node-upgrade --to 24 --dry-run <path...>',
+    'Open it in a browser:       drover serve demo',
   );
 }

@@ -1,6 +1,6 @@
 import type { Board } from '../../board/board.ts';
 import { DroverError } from '../../model/errors.ts';
-import { pause as pauseMigration, resume as resumeMigration, storedPause } from '../../stages/rollout/breaker.ts';
+import { pauseAs, resumeAs } from '../../stages/rollout/pausing.ts';
 import { withBoard } from '../settings.ts';
 import { print } from '../views/text.ts';
 import { migrationsNamed } from './status.ts';
@@ -19,9 +19,7 @@ export async function oneMigration(board: Board, name: string | undefined): Prom
 export function pause(name: string | undefined, { reason }: { reason?: string }): Promise<void> {
   return withBoard(async (board) => {
     const migration = await oneMigration(board, name);
-    const records = board.records(migration);
-    if (!(await storedPause(records)))
-      await pauseMigration(records, `Paused by ${person()}${reason ? `: ${reason.slice(0, 500)}` : '.'}`);
+    await pauseAs(board, migration, person(), reason);
     print(`${migration} is paused: it opens and merges nothing but reverts. To go on: drover resume ${migration}`);
   });
 }
@@ -29,12 +27,7 @@ export function pause(name: string | undefined, { reason }: { reason?: string })
 export function resume(name: string | undefined): Promise<void> {
   return withBoard(async (board) => {
     const migration = await oneMigration(board, name);
-    const records = board.records(migration);
-    if (!(await storedPause(records))) return print(`${migration} is not paused.`);
-    await resumeMigration(
-      records,
-      (await board.list({ migration })).map(({ row }) => row),
-    );
+    if (!(await resumeAs(board, migration, person()))) return print(`${migration} is not paused.`);
     print(`${migration} goes on in the next run. The breaker counts afresh from here.`);
   });
 }

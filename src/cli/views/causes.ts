@@ -1,18 +1,11 @@
 import type { StoredRow } from '../../board/stored-row.ts';
 import { type Row, STATUSES } from '../../model/row.ts';
-import { keyError, signatureOf } from '../../repair/signature.ts';
+import { signatureOfRow } from '../../repair/signature.ts';
 import { indent, nameOf, oneLine, paint, paintStatus } from './text.ts';
 
 const EXPLAINED_PER_CAUSE = 5;
 const NAMED_PER_CAUSE = 20;
 const MESSAGE_LINES = 4;
-
-/** The same for stuck rows that fail alike. */
-export function signatureOfRow({ status, reason }: Row): string | undefined {
-  if (status !== 'stuck' || !reason) return undefined;
-  const [headline = '', ...details] = reason.message.split('\n');
-  return reason.signature ?? `${reason.code}: ${signatureOf(keyError(details)?.text ?? headline)}`;
-}
 
 /** Rows grouped by cause, so that forty rows with one cause read as one problem. Within a status, the largest first. */
 export function causeLines(stored: readonly StoredRow[]): string[] {

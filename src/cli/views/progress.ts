@@ -27,7 +27,7 @@ export function openProgress(): Progress {
   return process.stderr.rows > 0 && process.env.TERM !== 'dumb' ? liveProgress() : plainProgress();
 }
 
-function plainProgress(): Progress {
+export function plainProgress(): Progress {
   const write = (line: string): void => void process.stderr.write(`${line}\n`);
   return {
     track() {},

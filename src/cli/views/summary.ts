@@ -1,9 +1,7 @@
 import type { StoredRow } from '../../board/stored-row.ts';
-import { type Row, STATUSES } from '../../model/row.ts';
+import { neededNobody, type Row, STATUSES } from '../../model/row.ts';
 import { causeLines } from './causes.ts';
 import { counted, paintStatus } from './text.ts';
-
-const NEEDED_NOBODY = ['merged', 'done', 'skipped'];
 
 export function countsLine(statuses: readonly Row['status'][], stream?: NodeJS.WriteStream): string {
   const counts = STATUSES.map((status) => ({ status, count: statuses.filter((each) => each === status).length }));
@@ -13,7 +11,7 @@ export function countsLine(statuses: readonly Row['status'][], stream?: NodeJS.W
 /** How a run ends: its rows by cause, and the share that needed no person. */
 export function summary(migration: string, stored: readonly StoredRow[], steered: ReadonlySet<number>): string[] {
   const rows = stored.map(({ row }) => row);
-  const alone = rows.filter(({ id, status }) => NEEDED_NOBODY.includes(status) && !steered.has(id)).length;
+  const alone = rows.filter(({ id, status }) => neededNobody(status, steered.has(id))).length;
   const share = Math.floor((alone / Math.max(rows.length, 1)) * 100);
   return [
     ...causeLines(stored),
