@@ -1,5 +1,5 @@
-import { stringify } from 'csv-stringify/sync';
 import type { Board } from '../../board/board.ts';
+import { toCsv } from '../../integrations/csv.ts';
 import { DroverError } from '../../model/errors.ts';
 import { ownersOf, type Row } from '../../model/row.ts';
 import { dollars } from '../../model/spend.ts';
@@ -61,11 +61,7 @@ export async function status(migration: string | undefined, format: { json?: boo
   }));
   const rows = stored.map(({ row }) => row);
   if (format.json) return print(JSON.stringify({ rows: rows.map(listed) }, null, 2));
-  if (format.csv) {
-    return void process.stdout.write(
-      stringify(rows.map(listed), { header: true, columns: CSV_COLUMNS, escape_formulas: true }),
-    );
-  }
+  if (format.csv) return void process.stdout.write(toCsv(rows.map(listed), CSV_COLUMNS));
   if (rows.length === 0) return print(`The board in ${homeDir()} has no rows. Try: drover demo`);
 
   const extras = Object.entries(EXTRA_COLUMNS).filter(([, cellOf]) => rows.some(cellOf));

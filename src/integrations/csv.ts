@@ -1,0 +1,25 @@
+import { stringify } from 'csv-stringify/sync';
+
+/**
+ * Where a formula would begin in some spreadsheet. One that splits on semicolons or tabs starts a cell after each of
+ * them and after each line break, quotes or not, as the quotes then lie in the middle of its cells. Some trim a cell
+ * first, and some take full-width signs for the plain ones.
+ */
+const BEFORE_FORMULA = /(?:^|[;\t\r\n])(?=(?:[^\S\t\r\n]|["\u200b])*[=+\-@＝＋－＠])/g;
+/** Such a cell gets its apostrophe first, as a spreadsheet may drop the tab or line break that it starts with. */
+const LEADING_BREAK = /^(?=[^\S\t\r\n]*[\t\r\n])/;
+
+/** With a header and no BOM. A column such as `reason.code` reaches into a record. No text can become a formula. */
+export function toCsv(records: readonly object[], columns: readonly string[]): string {
+  return stringify([...records], {
+    header: true,
+    columns: [...columns],
+    cast: { string: asText, object: (value) => asText(JSON.stringify(value)) },
+    // A spreadsheet may split on these too, and a lone CR ends its row.
+    quoted_match: /[;\t\r]/,
+  });
+}
+
+function asText(value: string): string {
+  return value.replace(BEFORE_FORMULA, "$&'").replace(LEADING_BREAK, "'");
+}
