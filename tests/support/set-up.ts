@@ -6,6 +6,7 @@ import { programsOnPath } from '../../src/workspace/toolchains/installed.ts';
 import { WARM_CACHE } from './registry.ts';
 
 const onPath = (program: string): boolean => programsOnPath(program, process.env).length > 0;
+const mayUseApt = (): boolean => process.getuid?.() === 0 && onPath('apt-get');
 
 /** Each has this name in Debian and in conda-forge alike. */
 const PACKAGES = {
@@ -13,11 +14,13 @@ const PACKAGES = {
   postgresql: () => onPath('initdb') || existsSync('/usr/lib/postgresql'),
 };
 
-/** Gets what the tests need on a fresh machine: the sandbox, a PostgreSQL server, and Node 20 and 24. */
+/** Gets what the tests need on a fresh machine: the sandbox, a PostgreSQL server, Chromium, and Node 20 and 24. */
 export default async function setUp(): Promise<void> {
   const prefix = join(WARM_CACHE, 'programs');
   process.env.PATH = [process.env.PATH, join(prefix, 'bin')].join(delimiter);
   const missing = Object.entries(PACKAGES).flatMap(([name, present]) => (present() ? [] : name));
+  // conda-forge has no Chromium, so elsewhere the tests of the web app say that it is missing.
+  if (!onPath('chromium') && mayUseApt()) missing.push('chromium');
   if (missing.length > 0) await install(missing, prefix);
   const toolchains = nodeToolchains({ cacheDir: WARM_CACHE, env: process.env, onDownload: console.log });
   for (const major of ['20', '24']) {
@@ -28,7 +31,7 @@ export default async function setUp(): Promise<void> {
 
 async function install(packages: string[], prefix: string): Promise<void> {
   console.log(`Installing ${packages.join(' and ')}`);
-  if (process.getuid?.() === 0 && onPath('apt-get')) {
+  if (mayUseApt()) {
     const apt = execa({ env: { DEBIAN_FRONTEND: 'noninteractive' } });
     await apt`apt-get update`;
     await apt`apt-get install --yes --no-install-recommends ${packages}`;

@@ -1,0 +1,94 @@
+import { ExternalLink } from 'lucide-react';
+import { type ReactNode, useSyncExternalStore } from 'react';
+import type { RowSummary, Status } from '../api/shapes.ts';
+import { rowHref } from '../shell/route.ts';
+import { ago, moment, visible } from './format.ts';
+
+/** In the order in which a bar of progress shows them. */
+export const STATUS_MEANINGS: Record<Status, string> = {
+  merged: 'The change has landed',
+  done: 'Finished, with nothing to merge',
+  skipped: 'Nothing to do, or a person skipped it',
+  closed: 'A person said no',
+  reverted: 'The change was taken back',
+  review: 'A person decides',
+  stuck: 'A person repairs',
+  green: 'The same commit has passed twice',
+  open: 'Published, and waiting for its checks',
+  verified: 'The change exists, and nothing regresses',
+  baselined: 'The gates have run on the base commit',
+  queued: 'Has no baseline yet',
+  blocked: 'Waits for other rows',
+};
+export const STATUSES = Object.keys(STATUS_MEANINGS) as Status[];
+
+const CLOCK_MS = 30_000;
+
+/** A tone is the colour of a status. */
+export function Badge({ tone, children, title }: { tone: Status; children: ReactNode; title?: string }): ReactNode {
+  return (
+    <span className="badge" data-tone={tone} title={title}>
+      {children}
+    </span>
+  );
+}
+
+export function StatusBadge({ status }: { status: Status }): ReactNode {
+  return (
+    <Badge tone={status} title={STATUS_MEANINGS[status]}>
+      {status}
+    </Badge>
+  );
+}
+
+export function Risk({ level }: { level: number | null }): ReactNode {
+  if (level === null) return <span className="muted">–</span>;
+  return (
+    <span className="risk" data-risk={level} title={`Risk ${level} of 5`}>
+      {level}
+    </span>
+  );
+}
+
+export const nameOf = ({ name, key }: RowSummary): string => visible(key ? `${name} (${key})` : name);
+
+export function RowLink({ row, tabIndex }: { row: RowSummary; tabIndex?: number }): ReactNode {
+  return (
+    <a className="row-link" href={rowHref(row.id)} title={visible(row.target)} tabIndex={tabIndex}>
+      {nameOf(row)}
+    </a>
+  );
+}
+
+/** The address comes from a forge or a CI job, so anything but HTTP stays text. */
+export function OutsideLink({
+  url = '',
+  children,
+  tabIndex,
+}: {
+  url?: string;
+  children: ReactNode;
+  tabIndex?: number;
+}): ReactNode {
+  if (!/^https?:\/\//i.test(url)) return children;
+  return (
+    <a className="outside" href={url} target="_blank" rel="noreferrer" tabIndex={tabIndex}>
+      {children}
+      <ExternalLink />
+    </a>
+  );
+}
+
+function everyTick(onTick: () => void): () => void {
+  const timer = setInterval(onTick, CLOCK_MS);
+  return () => clearInterval(timer);
+}
+
+export function Ago({ at }: { at: string }): ReactNode {
+  const text = useSyncExternalStore(everyTick, () => ago(at, Date.now()));
+  return (
+    <time dateTime={at} title={moment(at)}>
+      {text}
+    </time>
+  );
+}
