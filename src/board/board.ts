@@ -128,7 +128,7 @@ export class Board implements Attachments {
   }
 
   /** Gives the row's id, and adds nothing when the target already has a row with this key. */
-  async addRow(migration: string, row: NewRow, actor: string, origin = row.target): Promise<number> {
+  async addRow(migration: string, row: NewRow, actor: string, origin = row.target, cells?: Patch): Promise<number> {
     const { target, key = '', kind = 'change', waitsFor = [] } = row;
     if (!ROW_KEY.test(key)) {
       throw new DroverError(
@@ -156,6 +156,8 @@ export class Board implements Attachments {
         await transaction.insertInto('dependencies').values({ row_id: added.id, waits_for: awaited }).execute();
       }
       await appendEvent(transaction, added.id, actor, 'add', { to: status });
+      if (cells)
+        await writeRow(transaction, await readRow(transaction, added.id), { actor, action: 'write', patch: cells });
       return added.id;
     });
   }

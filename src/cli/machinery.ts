@@ -3,6 +3,7 @@ import type { Ecosystem } from '../ecosystems/ecosystem.ts';
 import { nodeEcosystem } from '../ecosystems/node/index.ts';
 import type { Hosts } from '../forges/hosts.ts';
 import { localPath } from '../forges/local/inspect.ts';
+import { DroverError } from '../model/errors.ts';
 import type { Limits } from '../sandbox/sandbox.ts';
 import { nodeToolchains } from '../workspace/toolchains/index.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
@@ -27,14 +28,23 @@ interface Request {
   signal: AbortSignal;
 }
 
+interface Machinery {
+  workspace: Workspace;
+  ecosystem: Ecosystem;
+  /** Throws for a target that would have needed a sandbox, had it been known when the run went without one. */
+  checkSandboxFor(target: string): void;
+}
+
+const isLocal = (target: string): boolean => localPath(target) === target;
+
 const MB = 1024 * 1024;
 
 /** Wires together what it takes to run the code of these targets. */
 export async function withMachinery<Result>(
   { flags, targets, hosts, hasAgents, signs, note, signal }: Request,
-  use: (machinery: { workspace: Workspace; ecosystem: Ecosystem }) => Promise<Result>,
+  use: (machinery: Machinery) => Promise<Result>,
 ): Promise<Result> {
-  const allLocal = targets.every(({ target }) => localPath(target) === target);
+  const allLocal = targets.every(({ target }) => isLocal(target));
   const untrusted = hasAgents ? 'An agent' : allLocal ? undefined : 'Code from a URL';
   const sandbox = await chooseSandbox(flags.sandbox ?? 'auto', untrusted, note);
   const shared = { cacheDir: cacheDir(), env: process.env };
@@ -43,7 +53,12 @@ export async function withMachinery<Result>(
     ...{ ...shared, sandbox, signs, isDead, limits: limitsOf(flags), owner: thisProcess() },
     authorize: (source) => hosts.authorize(source),
   });
-  return use({ workspace, ecosystem }).finally(() => workspace.close());
+  const checkSandboxFor = (target: string): void => {
+    if (sandbox.isolates || flags.sandbox === 'none' || isLocal(target)) return;
+    const message = 'Code from a URL does not run without a sandbox unless you say so.';
+    throw new DroverError('sandbox-missing', message, 'Install bubblewrap, or pass --sandbox none.');
+  };
+  return use({ workspace, ecosystem, checkSandboxFor }).finally(() => workspace.close());
 }
 
 function limitsOf({ gateTimeout, gateMemory = 4096 }: MachineryFlags): Limits {

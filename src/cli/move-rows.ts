@@ -4,12 +4,14 @@ import { CAPS } from '../board/ledger.ts';
 import type { Scope } from '../board/queue.ts';
 import { accompanied } from '../fleet/companion.ts';
 import { Herald } from '../fleet/herald.ts';
+import { TICKET_ORIGIN } from '../fleet/linear/origin.ts';
 import { type FleetObserver, runFleet } from '../fleet/run-fleet.ts';
 import { NEWS_KINDS, type NewsKind, openChat } from '../integrations/chat/index.ts';
 import { flawOf } from '../integrations/probes/index.ts';
 import { DEFAULT_MAX_RISK, defineMigration } from '../migration/definition.ts';
 import { DroverError } from '../model/errors.ts';
 import type { Risk } from '../model/finding.ts';
+import { admitting } from '../stages/admission.ts';
 import { Lookout } from '../stages/forge/lookout.ts';
 import { pipeline } from '../stages/pipeline.ts';
 import { pauseOf } from '../stages/rollout/breaker.ts';
@@ -19,6 +21,7 @@ import { type CrewFlags, openCrew } from './crew.ts';
 import { enrol } from './enrol.ts';
 import { type HabitFlags, withHabitFlags } from './habit-flags.ts';
 import { openHosts, placeTargets } from './hosts.ts';
+import { allowedForTickets, openIntake } from './intake.ts';
 import { type LoadedMigration, refuseToDropGuards } from './load-migration.ts';
 import { type MachineryFlags, withMachinery } from './machinery.ts';
 import { skillLibrary } from './skills.ts';
@@ -53,13 +56,18 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
   const migration = defineMigration(withHabitFlags(run.migration, flags));
   const { name } = migration;
   const { env } = process;
-  const known = (await board.list({ migration: name, ids: only })).map(({ row }) => row);
+  const known = await board.list({ migration: name, ids: only });
   const named = new Set(targets.map(({ target }) => target));
+  const isCovered = (origin: string): boolean =>
+    run.whole || named.size === 0 || (migration.linear !== undefined && origin === TICKET_ORIGIN);
   const involved = [
     ...targets,
-    ...(run.whole || named.size === 0 ? known.filter(({ target }) => !named.has(target)) : []),
+    ...known.filter(({ row, origin }) => isCovered(origin) && !named.has(row.target)).map(({ row }) => row),
   ];
-  if (involved.length === 0) {
+  const allowed = only ? [] : await allowedForTickets(migration, run.dir);
+  // The sandbox and the forges are settled now, for every row that a ticket can add.
+  const reachable = [...involved, ...allowed];
+  if (reachable.length === 0) {
     throw new DroverError('usage', `${name} has no targets yet.`, 'Name paths, git URLs, github:org/glob or an @file.');
   }
   await refuseToDropGuards(board, record);
@@ -86,16 +94,17 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
     },
   };
   const hosts = openHosts(signal);
-  const needs = { flags, hosts, hasAgents, signal, targets: involved, note: progress.note };
+  const needs = { flags, hosts, hasAgents, signal, targets: reachable, note: progress.note };
 
-  return withMachinery({ ...needs, signs: migration.pullRequest?.sign }, async ({ workspace, ecosystem }) => {
+  return withMachinery({ ...needs, signs: migration.pullRequest?.sign }, async (machinery) => {
+    const { workspace, ecosystem } = machinery;
     // A Node or a token that cannot be had is one problem with the set-up, not one for each row.
     if (migration.node?.to) await ecosystem.resolve(migration.node.to);
-    await placeTargets(hosts, board, name, involved);
+    await placeTargets(hosts, board, name, reachable);
     const hosted = involved.filter(({ target }) => hosts.of(target)).length;
     const pollMs = flags.poll ? flags.poll * 1000 : Math.max(MIN_POLL_MS, hosted * POLL_MS_PER_HOSTED_ROW);
     const census = new Census(board, name);
-    const stages = pipeline({
+    const ownStages = pipeline({
       ...{ migration, workspace, ecosystem, board, crew, hosts, census, pollMs, env },
       policy: {
         autoMerge: flags.autoMerge ?? migration.merge?.auto ?? false,
@@ -107,23 +116,36 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
     });
     if (!only) await board.register(record);
     const enrolled = await enrol(board, name, run);
-    const scope: Scope = run.whole ? { migration: name } : { ...enrolled, ids: only };
+    const origins = enrolled.origins && [...enrolled.origins, ...(migration.linear ? [TICKET_ORIGIN] : [])];
+    const scope: Scope = run.whole ? { migration: name } : { migration: name, origins, ids: only };
     if (!only) await board.setRecord(name, CAPS, crew.caps);
     const rows = (await board.list(scope)).map(({ row }) => row);
     // A row may go by another spelling of its repository than the one that was named.
-    await (await placeTargets(hosts, board, name, rows)).remember();
-    progress.track(rows);
+    await (await placeTargets(hosts, board, name, [...rows, ...allowed])).remember();
 
     const { concurrency = Math.min(Math.max(availableParallelism(), 2), 8), dryRun = false, watch = false } = flags;
     const { note: warn } = progress;
-    const move = (): Promise<void> => {
+    const admit = async (target: string): Promise<void> => {
+      machinery.checkSandboxFor(target);
+      await (await placeTargets(hosts, board, name, [{ target }])).remember();
+    };
+    const admitted = [...rows, ...allowed].map(({ target }) => target);
+    const stages = admitting(ownStages, { admitted, admit, pollMs, warn });
+    const move = async (): Promise<void> => {
+      progress.track((await board.list(scope)).map(({ row }) => row));
       const moving = runFleet({ board, scope, stages, concurrency, dryRun, watch, signal, observer });
       const tells = !dryRun && NEWS_KINDS.some(isHeard);
       return tells ? new Herald({ board, migration, census, chat, warn }).during(moving, signal) : moving;
     };
     const wiring = { board, migration, hosts, env, dryRun, dir: run.dir, note: warn, pollMs: flags.poll && pollMs };
     await accompanied(() => board.asLoop(name, move), {
-      companions: only ? [] : await openCompanions(wiring),
+      // The intake comes first, so that the others begin with its rows.
+      companions: only
+        ? []
+        : [
+            ...(await openIntake({ ...wiring, allowed, watch, mask: crew.secrets.mask })),
+            ...(await openCompanions(wiring)),
+          ],
       signal,
       warn,
     });

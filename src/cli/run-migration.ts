@@ -28,7 +28,7 @@ export function runMigration(run: Run): Promise<Row[]> {
     if (stopped) print('Stopped. The same command goes on from here.');
     return stored.map(({ row }) => row);
   };
-  return withBoard(work, { create: run.targets.length > 0 });
+  return withBoard(work, { create: run.targets.length > 0 || run.migration.linear !== undefined });
 }
 
 /** Moves the rows, with progress on standard error. */

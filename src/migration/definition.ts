@@ -1,6 +1,7 @@
 import semver from 'semver';
 import { z } from 'zod';
 import { type AgentSpec, agentSpecSchema } from '../agents/spec.ts';
+import { type LinearSettings, linearSchema } from '../integrations/linear/settings.ts';
 import type { Grant } from '../model/command.ts';
 import { GATE_KINDS, type GateKind } from '../model/evidence.ts';
 import { STATUSES } from '../model/row.ts';
@@ -19,6 +20,8 @@ export interface Migration extends Habits {
   description?: string;
   /** Used when the command line names none. `waitsFor` names targets that come earlier in the list. */
   targets?: readonly (string | { target: string; waitsFor?: readonly string[] })[];
+  /** Takes rows from tickets, beside those of the targets. */
+  linear?: LinearSettings;
   /** The Node of the baseline and the Node of the change. Each is by default the one that its commit pins. */
   node?: { from?: string; to?: string };
   /** A cheap look that spares a repository its baseline. `false` or a reason skips the row. */
@@ -81,6 +84,7 @@ const schema = z.strictObject({
   title: text.optional(),
   description: text.max(10_000).optional(),
   targets: z.array(z.union([text, z.strictObject({ target: text, waitsFor: z.array(text).optional() })])).optional(),
+  linear: linearSchema.optional(),
   node: z.strictObject({ from: range.optional(), to: range.optional() }).optional(),
   applies: callable.optional(),
   steps: z.array(

@@ -1,6 +1,7 @@
 import type { Reviews } from '../forges/forge.ts';
+import { isFromTicket, ticketOf } from '../integrations/linear/ticket.ts';
 import { verdictOn } from '../migration/judge.ts';
-import { paragraphs } from '../migration/prompts.ts';
+import { paragraphs, quoted } from '../migration/prompts.ts';
 import { later, type Outcome, type Question, review } from '../model/outcome.ts';
 import { cellsOf, ownersOf, type Row, revertedBy } from '../model/row.ts';
 import { doubtBeforeMerge, mergeQuestion } from './merge-policy.ts';
@@ -63,8 +64,13 @@ async function byPolicy(
     const next = 'Name one: drover set {row} owners=@team. Or merge it without: drover approve {row}';
     return { ...mergeQuestion(row, 'no-owner', 'The migration requires an owner, and none was found.'), next };
   }
-  if (reader === 'always' && !reviews?.approvedBy.length) {
-    const asked = mergeQuestion(row, 'human-review', 'The migration wants a person to review every change.');
+  // Gates show that nothing broke, and not that whoever wrote the ticket was entitled to the change.
+  const isUnvouched = isFromTicket(row) && !migration.linear?.mergeUnreviewed;
+  if ((reader === 'always' || isUnvouched) && !reviews?.approvedBy.length) {
+    const why = isUnvouched
+      ? 'A ticket asked for this change, so a person reviews it.'
+      : 'The migration wants a person to review every change.';
+    const asked = mergeQuestion(row, 'human-review', why);
     return reviews ? { ...asked, next: 'Approve the pull request, or: drover approve {row}' } : asked;
   }
   if (!policy.autoMerge && !migration.rollout?.shadow) {
@@ -84,9 +90,11 @@ async function byJudge(services: Services, row: Row, context: SupervisedContext)
     return mergeQuestion(row, 'judge-review', 'The migration wants a judge to review the diff, and has none.');
   const { mirror, base, head } = await proposalOf(services, row, context);
   const [before = '', after = ''] = await mirror.treesOf(base.commit, head);
+  const ticket = ticketOf(row);
   const task = paragraphs(
     title,
     description,
+    ticket && quoted('The ticket that asks for it', `${ticket.title}\n\n${ticket.description}`),
     steps.map((step) => `- ${step.name}`).join('\n'),
     'Mend whatever that breaks.',
   );

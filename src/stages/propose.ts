@@ -11,6 +11,7 @@ import { push } from '../workspace/push.ts';
 import { fateOf, PUSHED } from './forge/fate.ts';
 import { NO_FORCE } from './make-change.ts';
 import { describeChange, noteBody, withSection } from './report/body.ts';
+import { ticketTitle } from './report/ticket.ts';
 import { waitToOpen } from './rollout/turns.ts';
 import { proposalOf, type Services, servicesFor } from './services.ts';
 
@@ -85,12 +86,13 @@ async function ensurePull(
   const { draft = false, labels = [], reviewers = [] } = migration.pullRequest ?? {};
   const open = view.pull?.state === 'open' ? view.pull : undefined;
   const section = await describeChange(services, row);
+  const title = ticketTitle(services, row) ?? migration.title ?? migration.name;
   // Asking again would put back what people have taken off, and notify them anew.
   const known = open !== undefined && open.number === row.pr?.number;
   const { notes, ...pull } = known
     ? { ...open, notes: undefined }
     : await forge.ensurePullRequest(repository, {
-        ...{ branch, base: base.branch, title: migration.title ?? migration.name, draft: draft !== false },
+        ...{ branch, base: base.branch, title, draft: draft !== false },
         ...{ labels, reviewers, newBranch: view.head === undefined, body: withSection(open?.body ?? '', section) },
       });
   if (notes) await noteBody(services, row, pull.number, section);

@@ -5,6 +5,7 @@ import type { Caps } from '../board/ledger.ts';
 import type { Ecosystem, WantedToolchain } from '../ecosystems/ecosystem.ts';
 import type { Hosts } from '../forges/hosts.ts';
 import type { Proposal } from '../forges/local/proposal.ts';
+import { isFromTicket, ticketOf } from '../integrations/linear/ticket.ts';
 import type { RowSpans } from '../integrations/row-spans.ts';
 import type { Secrets } from '../integrations/secrets.ts';
 import { gateSettingsOf, type Migration } from '../migration/definition.ts';
@@ -55,6 +56,7 @@ type Context = Pick<StageContext, 'board' | 'signal'>;
 
 /** A revert, and the repair of somebody else's pull request, take the migration's gates and none of its change. */
 export function servicesFor(services: Services, row: Row): Services {
+  if (isFromTicket(row)) return { ...services, migration: forTicket(services.migration, row) };
   if (isChange(row)) return services;
   const { name, title = name, gates, repair, pullRequest, ci, merge } = services.migration;
   const shared = { name, gates, repair, ci, merge, steps: [] };
@@ -64,6 +66,16 @@ export function servicesFor(services: Services, row: Row): Services {
     ...{ repair: { ...repair, maxTrials: 0, remember: false }, ci: { ...ci, maxAttempts: 0 } },
   };
   return { ...services, migration, crew: { ...services.crew, agents: [] } };
+}
+
+/** The title reaches commit messages and prompts unquoted, so it takes the ticket's identifier and none of its text. */
+function forTicket(migration: Migration, row: Row): Migration {
+  const { name, title = name, pullRequest } = migration;
+  return {
+    ...migration,
+    title: `${ticketOf(row)?.identifier ?? row.key}: ${title}`,
+    pullRequest: { ...pullRequest, draft: pullRequest?.draft ?? true },
+  };
 }
 
 export function verifierFor(

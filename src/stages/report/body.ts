@@ -7,6 +7,7 @@ import { dollars } from '../../model/spend.ts';
 import { type Services, servicesFor } from '../services.ts';
 import { placesToLook } from './look.ts';
 import { code, link, list, prose, section, table } from './markdown.ts';
+import { ticketLine } from './ticket.ts';
 
 /** What Drover last wrote there, so that it writes only what has changed. */
 export const BODY: NoteName = 'fact:pull-request-body';
@@ -45,11 +46,13 @@ export async function describeChange(all: Services, row: Row): Promise<string> {
   const nodes = [baseline, evidence].map(({ toolchain }) => toolchain.node);
   const gates = evidence.gates.filter(({ name }) => name !== 'install' || migration.gates?.install !== false);
   const owners = ownersOf(row);
+  const ticket = ticketLine(all, row);
 
   const text = paragraphs(
+    ticket,
     original
       ? `This takes back ${link('the change', original.pr?.address)}. ${mask(original.revertOrder?.why ?? '')}`
-      : (migration.description ?? `${prose(migration.title ?? migration.name).replace(/\.$/, '')}.`),
+      : (migration.description ?? (!ticket && `${prose(migration.title ?? migration.name).replace(/\.$/, '')}.`)),
     section(
       'What changed',
       list([...migration.steps.map(({ name }) => prose(name)), ...fixes.map((fix) => `Repair: ${fix}`)], 30),

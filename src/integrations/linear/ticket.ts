@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import type { Row, RowIdentity } from '../../model/row.ts';
+
+/** The kind of a row that a ticket asked for. */
+export const TICKET_KIND = 'linear-ticket';
+
+const ticketSchema = z.object({
+  /** Unlike the identifier, it outlasts a move to another team. */
+  id: z.uuid(),
+  identifier: z.string().regex(/^[\w-]{1,40}$/),
+  title: z.string(),
+  description: z.string(),
+  url: z.string(),
+  /** The label that brought it, which may be renamed since. */
+  labelId: z.string().optional(),
+});
+
+/** A row's `ticket` cell. Anybody who can write a ticket wrote its title and description. */
+export type Ticket = z.infer<typeof ticketSchema>;
+
+/** Guards go by the kind, which nobody can edit, and never by the cell. */
+export const isFromTicket = ({ kind }: RowIdentity): boolean => kind === TICKET_KIND;
+
+export function ticketOf(row: Row): Ticket | undefined {
+  return isFromTicket(row) ? ticketSchema.safeParse(row.ticket).data : undefined;
+}
