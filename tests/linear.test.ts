@@ -302,8 +302,13 @@ describe('a Linear that says no', () => {
     await expect(start({ connection })('first')).rejects.toMatchObject({ code: 'linear-key-refused' });
     await expect(start({ settings: { ...SETTINGS, label: 'drovr' } })('first')).rejects.toThrow(/no label "drovr"/);
     await expect(start({ settings: { ...SETTINGS, team: 'Eng Team' } })('first')).rejects.toThrow(/no team/);
+  });
+
+  test('any other refusal is a warning, which never quotes the key', async () => {
+    const { linear, turn, notes } = await scene();
     linear.intercept = () => ({ status: 400, body: { errors: [{ message: `Bad header ${LINEAR_KEY}` }] } });
-    await expect(start()('first')).rejects.toThrow('Linear refuses: Bad header [masked]');
+    await turn('first');
+    expect(notes).toEqual(['Linear: Linear refuses: Bad header [masked]']);
   });
 
   test.for([

@@ -94,13 +94,16 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
     },
   };
   const hosts = openHosts(signal);
+  const place = async (some: readonly { target: string }[]): Promise<void> =>
+    (await placeTargets(hosts, board, name, some)).remember();
   const needs = { flags, hosts, hasAgents, signal, targets: reachable, note: progress.note };
 
   return withMachinery({ ...needs, signs: migration.pullRequest?.sign }, async (machinery) => {
     const { workspace, ecosystem } = machinery;
     // A Node or a token that cannot be had is one problem with the set-up, not one for each row.
     if (migration.node?.to) await ecosystem.resolve(migration.node.to);
-    await placeTargets(hosts, board, name, reachable);
+    // Remembered before any row exists, so that no other process takes one for a plain remote.
+    await place(reachable);
     const hosted = involved.filter(({ target }) => hosts.of(target)).length;
     const pollMs = flags.poll ? flags.poll * 1000 : Math.max(MIN_POLL_MS, hosted * POLL_MS_PER_HOSTED_ROW);
     const census = new Census(board, name);
@@ -121,13 +124,13 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
     if (!only) await board.setRecord(name, CAPS, crew.caps);
     const rows = (await board.list(scope)).map(({ row }) => row);
     // A row may go by another spelling of its repository than the one that was named.
-    await (await placeTargets(hosts, board, name, [...rows, ...allowed])).remember();
+    await place(rows);
 
     const { concurrency = Math.min(Math.max(availableParallelism(), 2), 8), dryRun = false, watch = false } = flags;
     const { note: warn } = progress;
     const admit = async (target: string): Promise<void> => {
       machinery.checkSandboxFor(target);
-      await (await placeTargets(hosts, board, name, [{ target }])).remember();
+      await place([{ target }]);
     };
     const admitted = [...rows, ...allowed].map(({ target }) => target);
     const stages = admitting(ownStages, { admitted, admit, pollMs, warn });
@@ -138,14 +141,10 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       return tells ? new Herald({ board, migration, census, chat, warn }).during(moving, signal) : moving;
     };
     const wiring = { board, migration, hosts, env, dryRun, dir: run.dir, note: warn, pollMs: flags.poll && pollMs };
+    const intake = only ? [] : await openIntake({ ...wiring, allowed, watch, mask: crew.secrets.mask });
     await accompanied(() => board.asLoop(name, move), {
       // The intake comes first, so that the others begin with its rows.
-      companions: only
-        ? []
-        : [
-            ...(await openIntake({ ...wiring, allowed, watch, mask: crew.secrets.mask })),
-            ...(await openCompanions(wiring)),
-          ],
+      companions: only ? [] : [...intake, ...(await openCompanions(wiring))],
       signal,
       warn,
     });

@@ -18,11 +18,11 @@ export function runMigration(run: Run): Promise<Row[]> {
   const work = async (board: Board): Promise<Row[]> => {
     const { scope, stopped } = await runOn(board, run);
     const stored = await board.list(scope);
-    print(
-      '',
-      ...summary(scope.migration, stored, await board.steered(scope)),
-      ...spendLine(await board.runs.spend(scope)),
-    );
+    const outcome =
+      stored.length > 0
+        ? summary(scope.migration, stored, await board.steered(scope))
+        : [`${scope.migration}: 0 rows. No ticket has become one yet.`];
+    print('', ...outcome, ...spendLine(await board.runs.spend(scope)));
     print(...(await pauseLines(board, [scope.migration])));
     if (run.flags.dryRun) print('This was a dry run: nothing was pushed or merged.');
     if (stopped) print('Stopped. The same command goes on from here.');

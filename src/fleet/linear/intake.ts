@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { clipLine } from '../../integrations/clip.ts';
 import { LinearClient } from '../../integrations/linear/client.ts';
 import type { Connection } from '../../integrations/linear/connection.ts';
-import { LinearAway } from '../../integrations/linear/failure.ts';
+import { isPassing } from '../../integrations/linear/failure.ts';
+import { messageOf } from '../../model/errors.ts';
 import type { Companion, Moment } from '../companion.ts';
 import { type Allowed, Repositories } from './choose-repository.ts';
 import { refusalInBrief } from './comments.ts';
@@ -58,8 +59,8 @@ export class Intake implements Companion {
       this.#failures = 0;
     } catch (error) {
       this.#retryAt = Date.now() + Math.min(1000 * 2 ** this.#failures++, MAX_BACKOFF_MS);
-      if (moment !== 'first' || !(error instanceof LinearAway)) throw error;
-      desk.note(error.message);
+      if (moment !== 'first' || !isPassing(error)) throw error;
+      desk.note(messageOf(error));
     }
   }
 

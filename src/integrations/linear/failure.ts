@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DroverError } from '../../model/errors.ts';
+import { codeOf, DroverError } from '../../model/errors.ts';
 import { clipLine } from '../clip.ts';
 import { jsonIn, type NoReply, type Reply } from '../request.ts';
 
@@ -12,6 +12,9 @@ export class LinearAway extends DroverError {
 
 /** Linear has refused one request, and may well take others. */
 export const REFUSED = 'linear-refused';
+
+/** Whether a run may start in spite of it. A refusal that names no cause can be Linear's own fault. */
+export const isPassing = (error: unknown): boolean => error instanceof LinearAway || codeOf(error) === REFUSED;
 
 const BAD_URL = 'Check LINEAR_API_URL, or unset it.';
 const DEFAULT_WAIT_MS = 60_000;
