@@ -1,4 +1,6 @@
-import axe from 'axe-core';
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import type { AxeResults } from 'axe-core';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { programsOnPath } from '../../src/workspace/toolchains/installed.ts';
 
@@ -12,8 +14,8 @@ export function startBrowser(): Promise<Browser> {
 
 /** What axe finds against all of its rules: WCAG 2.2 AA, and its best practices. */
 export async function accessibilityFlaws(page: Page): Promise<string[]> {
-  await page.evaluate(axe.source);
-  const { violations }: axe.AxeResults = await page.evaluate(
+  await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
+  const { violations }: AxeResults = await page.evaluate(
     "axe.run({ rules: { 'target-size': { enabled: true } } })",
   );
   return violations.flatMap(({ id, nodes }) =>
