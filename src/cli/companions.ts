@@ -19,5 +19,10 @@ export interface CompanionNeeds {
 /** Each is loaded only for a migration that asks for it. */
 export async function openCompanions(needs: CompanionNeeds): Promise<Companion[]> {
   const companions: Companion[] = [];
+  const { migration, dryRun } = needs;
+  if (migration.monday && !dryRun) {
+    const { MondayMirror } = await import('../fleet/monday/mirror.ts');
+    companions.push(new MondayMirror({ ...needs, migration: { ...migration, monday: migration.monday } }));
+  }
   return companions;
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { MERGE_METHODS, type MergeMethod } from '../forges/forge.ts';
 import { type NotifySettings, notifySchema } from '../integrations/chat/settings.ts';
 import { type McpServer, mcpServerSchema } from '../integrations/mcp/server.ts';
+import { type MondaySettings, mondaySchema } from '../integrations/monday/settings.ts';
 import { type Probe, probeSchema } from '../integrations/probes/probe.ts';
 import type { Risk } from '../model/finding.ts';
 import { type Calendar, calendarFields } from './calendar.ts';
@@ -15,6 +16,8 @@ export interface Habits {
   /** Owners by a glob of repositories' names. They come before CODEOWNERS and `catalog-info.yaml`. */
   owners?: Readonly<Record<string, string | readonly string[]>>;
   notify?: NotifySettings;
+  /** A monday.com board that shows the rows, and from which people steer them. */
+  monday?: MondaySettings;
   rollout?: Rollout;
   watch?: WatchSettings;
 }
@@ -130,6 +133,7 @@ export const habitFields = {
     .optional(),
   owners: z.record(text, z.union([text, z.array(text).min(1)], 'Expected an owner, or a list of them')).optional(),
   notify: notifySchema.optional(),
+  monday: mondaySchema.optional(),
   rollout: z
     .strictObject({
       ...calendarFields,

@@ -1,0 +1,82 @@
+import type { Board } from '../../board/board.ts';
+import { cellOf, refuseIfStale } from '../../board/seen.ts';
+import { clipLine } from '../../integrations/clip.ts';
+import type { Person } from '../../integrations/monday/reader.ts';
+import type { MondaySettings } from '../../integrations/monday/settings.ts';
+import { DroverError } from '../../model/errors.ts';
+import { seenBy } from './binding.ts';
+import { commandIn, type Edit, lastWords, steers } from './edits.ts';
+import { valueFrom } from './fields.ts';
+import { remark } from './link.ts';
+import type { Pair } from './pair.ts';
+import { type Scene, textFor } from './scene.ts';
+
+export interface Steering extends Scene {
+  board: Board;
+  allowed: MondaySettings['steer'];
+  people: readonly Person[];
+  note(text: string): void;
+}
+
+function refuse(message: string): never {
+  throw new DroverError('refused', message);
+}
+
+/** Turns edits into commands, and says on the item what became of each. They are marked last, so a crash loses none. */
+export async function steer(pair: Pair, edits: readonly Edit[], steering: Steering): Promise<void> {
+  const { link, item } = pair;
+  const words = lastWords(edits, link, item);
+  for (const edit of words) {
+    const { entry, column } = edit;
+    const shown = link.shown[column.id];
+    if (shown) shown.former = entry.text ?? item?.texts[column.id];
+    if (shown && column.judged) shown.since = undefined;
+    if (entry.text === textFor(column, pair, steering)) continue;
+    const person = steering.people.find(({ id }) => id === entry.user);
+    const outcome = await apply(edit, person, pair, steering).then(
+      () => 'Done.',
+      (error: unknown) => {
+        if (!(error instanceof DroverError)) throw error;
+        return ['Not applied.', error.message, error.next].filter(Boolean).join(' ');
+      },
+    );
+    const value = entry.text === undefined ? '' : ` to "${clipLine(steering.mask(entry.text), 60)}"`;
+    const said = `${person ? nameOf(person) : `User ${entry.user}`} set ${column.title}${value}. ${outcome}`;
+    remark(link, entry.at, said);
+    steering.note(`monday.com, row ${pair.stored.row.id}: ${said}`);
+  }
+  link.handled.push(...edits.map(({ entry }) => words.find((word) => word.entry.id === entry.id)?.entry ?? entry));
+  await pair.save();
+}
+
+async function apply(edit: Edit, person: Person | undefined, pair: Pair, steering: Steering): Promise<void> {
+  const { board, allowed = true, columns } = steering;
+  const { column, entry } = edit;
+  const { id } = pair.stored.row;
+  if (allowed === false) refuse('This board only shows the migration.');
+  if (!steers(column, entry.text)) {
+    refuse(column.type === 'status' ? 'Choose approve, retry, reject or skip.' : "That column is Drover's own.");
+  }
+  if (!person) refuse('Only an active user can steer, and no automation.');
+  const names = [person.id, person.email.toLowerCase()];
+  if (allowed !== true && !allowed.some((each) => names.includes(String(each).toLowerCase()))) {
+    refuse('The migration does not list them under `monday.steer`.');
+  }
+  if (entry.text === undefined) refuse("monday.com's activity log does not give the value. Edit this item by itself.");
+  const seen = seenBy(edit, pair, columns);
+  const command = commandIn(entry.text);
+  if (column.cell) {
+    const value = valueFrom(entry.text);
+    const row = await board.set(id, column.cell, value, nameOf(person), seen);
+    const shown = pair.link.shown[column.id];
+    pair.link.shown[column.id] = { sent: entry.text, value: cellOf(row, column.cell), since: shown?.since };
+  } else if (command) {
+    refuseIfStale(pair.stored, seen);
+    // The log cannot tell the token's owner's second thoughts from Drover's writes.
+    if (pair.item?.texts[column.id] !== command) refuse('The status was changed again before Drover read it.');
+    await board.command(id, command, nameOf(person), seen);
+  }
+  [pair.stored = pair.stored] = await board.rows([id]);
+}
+
+const nameOf = ({ id, name }: Person): string => clipLine(name, 100) || `User ${id}`;
