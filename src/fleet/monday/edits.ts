@@ -56,6 +56,15 @@ export function lastWords(edits: readonly Edit[], link: Link, item: Item | undef
   return [...last.values()].sort((a, b) => isStatus(a) - isStatus(b));
 }
 
+/** Whoever changes their own edit knows that it is gone. */
+export function coveredByOthers(edits: readonly Edit[], link: Link): Edit[] {
+  const all = [...link.handled, ...edits.map(({ entry }) => entry)];
+  return edits.filter(({ entry: { column, user, at } }) => {
+    const later = all.filter((other) => other.column === column && other.at > at);
+    return later.length > 0 && later.every((other) => other.user !== user);
+  });
+}
+
 function repeats(entry: Entry, other: Entry): boolean {
   const alike = entry.column === other.column && entry.user === other.user && entry.bulk !== other.bulk;
   return alike && Math.abs(entry.at - other.at) < TWIN_MS && (entry.text ?? other.text) === other.text;

@@ -5,7 +5,7 @@ import type { Person } from '../../integrations/monday/reader.ts';
 import type { MondaySettings } from '../../integrations/monday/settings.ts';
 import { DroverError } from '../../model/errors.ts';
 import { seenBy } from './binding.ts';
-import { commandIn, type Edit, lastWords, steers } from './edits.ts';
+import { commandIn, coveredByOthers, type Edit, lastWords, steers } from './edits.ts';
 import { valueFrom } from './fields.ts';
 import { remark } from './link.ts';
 import type { Pair } from './pair.ts';
@@ -26,33 +26,42 @@ function refuse(message: string): never {
 export async function steer(pair: Pair, edits: readonly Edit[], steering: Steering): Promise<void> {
   const { link, item } = pair;
   const words = lastWords(edits, link, item);
+  for (const edit of coveredByOthers(edits, link)) {
+    tell(edit, 'Not applied. Somebody else changed it before Drover read it.', pair, steering);
+  }
   for (const edit of words) {
     const { entry, column } = edit;
     const shown = link.shown[column.id];
     if (shown) shown.former = entry.text ?? item?.texts[column.id];
+    // Even if it was changed back, nobody knows what an approval in between was given for.
     if (shown && column.judged) shown.since = undefined;
     if (entry.text === textFor(column, pair, steering)) continue;
-    const person = steering.people.find(({ id }) => id === entry.user);
-    const outcome = await apply(edit, person, pair, steering).then(
+    const outcome = await apply(edit, pair, steering).then(
       () => 'Done.',
       (error: unknown) => {
         if (!(error instanceof DroverError)) throw error;
         return ['Not applied.', error.message, error.next].filter(Boolean).join(' ');
       },
     );
-    const value = entry.text === undefined ? '' : ` to "${clipLine(steering.mask(entry.text), 60)}"`;
-    const said = `${person ? nameOf(person) : `User ${entry.user}`} set ${column.title}${value}. ${outcome}`;
-    remark(link, entry.at, said);
-    steering.note(`monday.com, row ${pair.stored.row.id}: ${said}`);
+    tell(edit, outcome, pair, steering);
   }
   link.handled.push(...edits.map(({ entry }) => words.find((word) => word.entry.id === entry.id)?.entry ?? entry));
   await pair.save();
 }
 
-async function apply(edit: Edit, person: Person | undefined, pair: Pair, steering: Steering): Promise<void> {
+function tell({ entry, column }: Edit, outcome: string, { link, stored }: Pair, steering: Steering): void {
+  const person = steering.people.find(({ id }) => id === entry.user);
+  const value = entry.text === undefined ? '' : ` to "${clipLine(steering.mask(entry.text), 60)}"`;
+  const said = `${person ? nameOf(person) : `User ${entry.user}`} set ${column.title}${value}. ${outcome}`;
+  remark(link, entry.at, said);
+  steering.note(`monday.com, row ${stored.row.id}: ${said}`);
+}
+
+async function apply(edit: Edit, pair: Pair, steering: Steering): Promise<void> {
   const { board, allowed = true, columns } = steering;
   const { column, entry } = edit;
   const { id } = pair.stored.row;
+  const person = steering.people.find((each) => each.id === entry.user);
   if (allowed === false) refuse('This board only shows the migration.');
   if (!steers(column, entry.text)) {
     refuse(column.type === 'status' ? 'Choose approve, retry, reject or skip.' : "That column is Drover's own.");
@@ -64,6 +73,9 @@ async function apply(edit: Edit, person: Person | undefined, pair: Pair, steerin
   }
   if (entry.text === undefined) refuse("monday.com's activity log does not give the value. Edit this item by itself.");
   const seen = seenBy(edit, pair, columns);
+  refuseIfStale(pair.stored, seen);
+  // The log may lag or be misread, and cannot tell the token's owner's second thoughts from Drover's writes.
+  if (pair.item?.texts[column.id] !== entry.text) refuse('The item no longer showed that when Drover read it.');
   const command = commandIn(entry.text);
   if (column.cell) {
     const value = valueFrom(entry.text);
@@ -71,9 +83,6 @@ async function apply(edit: Edit, person: Person | undefined, pair: Pair, steerin
     const shown = pair.link.shown[column.id];
     pair.link.shown[column.id] = { sent: entry.text, value: cellOf(row, column.cell), since: shown?.since };
   } else if (command) {
-    refuseIfStale(pair.stored, seen);
-    // The log cannot tell the token's owner's second thoughts from Drover's writes.
-    if (pair.item?.texts[column.id] !== command) refuse('The status was changed again before Drover read it.');
     await board.command(id, command, nameOf(person), seen);
   }
   [pair.stored = pair.stored] = await board.rows([id]);

@@ -32,10 +32,10 @@ const DAY_SECONDS = 86_400;
 
 export function faultsIn(reply: Reply, now: number): Fault[] {
   const { errors, error_code: code, error_message: message } = Object(jsonIn(reply));
-  const listed: (WireError | string)[] = Array.isArray(errors) ? errors : [];
+  const listed: unknown[] = Array.isArray(errors) && !code ? errors : [];
   const bare = listed.length === 0 && (reply.status !== 200 || message);
   return (bare ? [{ message, extensions: { code } }] : listed).map((error): Fault => {
-    const { message, path, extensions }: WireError = typeof error === 'string' ? { message: error } : Object(error);
+    const { message, path, extensions }: WireError = Object(error);
     const code = String(extensions?.code ?? `HTTP ${reply.status}`);
     const asked = Number(extensions?.retry_in_seconds ?? reply.headers.get('retry-after'));
     const usual = code === DAILY_LIMIT ? DAY_SECONDS - ((now / 1000) % DAY_SECONDS) : 60;
