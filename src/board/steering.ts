@@ -90,6 +90,17 @@ export function editPatch(row: Row, cell: string, value: unknown, person: string
   return { [cell]: value };
 }
 
+/** What a person typed: JSON where it is JSON, except for a number such as `1.10`, which would not read back as typed. */
+export function valueFrom(text: string): unknown {
+  if (text === '') return null;
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'number' && String(value) !== text ? text : value;
+  } catch {
+    return text;
+  }
+}
+
 function isDeeperThan(levels: number, value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levels === 0 || Object.values(value).some((part) => isDeeperThan(levels - 1, part));

@@ -27,12 +27,13 @@ export const habitOptions = (): Option[] => [
 ];
 
 export const pollOption = (): Option =>
-  new Option('--poll <seconds>', 'how often --watch looks again (default: 15, or 0.6 for each row)').argParser(
-    (value) => {
-      if (/^\d+(\.\d+)?$/.test(value) && Number(value) >= 0.1 && Number(value) <= 86_400) return Number(value);
-      throw new InvalidArgumentError('Give seconds, from 0.1 to 86400.');
-    },
-  );
+  new Option(
+    '--poll <seconds>',
+    'how often to look at forges (default: 15, or 0.6 for each row), Linear and monday.com',
+  ).argParser((value) => {
+    if (/^\d+(\.\d+)?$/.test(value) && Number(value) >= 0.1 && Number(value) <= 86_400) return Number(value);
+    throw new InvalidArgumentError('Give seconds, from 0.1 to 86400.');
+  });
 
 /** Flags win over the migration. */
 export function withHabitFlags(migration: Migration, flags: HabitFlags): Migration {

@@ -4,7 +4,6 @@ import { CAPS } from '../board/ledger.ts';
 import type { Scope } from '../board/queue.ts';
 import { accompanied } from '../fleet/companion.ts';
 import { Herald } from '../fleet/herald.ts';
-import { TICKET_ORIGIN } from '../fleet/linear/origin.ts';
 import { type FleetObserver, runFleet } from '../fleet/run-fleet.ts';
 import { NEWS_KINDS, type NewsKind, openChat } from '../integrations/chat/index.ts';
 import { flawOf } from '../integrations/probes/index.ts';
@@ -18,14 +17,12 @@ import { pauseOf } from '../stages/rollout/breaker.ts';
 import { Census } from '../stages/rollout/census.ts';
 import { openCompanions } from './companions.ts';
 import { type CrewFlags, openCrew } from './crew.ts';
-import { enrol } from './enrol.ts';
 import { type HabitFlags, withHabitFlags } from './habit-flags.ts';
 import { openHosts, placeTargets } from './hosts.ts';
-import { allowedForTickets, openIntake } from './intake.ts';
-import { type LoadedMigration, refuseToDropGuards } from './load-migration.ts';
+import { refuseToDropGuards } from './load-migration.ts';
 import { type MachineryFlags, withMachinery } from './machinery.ts';
+import { type Errand, reachOf, takeScope } from './reach.ts';
 import { skillLibrary } from './skills.ts';
-import type { ResolvedTargets } from './targets.ts';
 import type { Progress } from './views/progress.ts';
 
 export interface RunFlags extends MachineryFlags, CrewFlags, HabitFlags {
@@ -38,12 +35,8 @@ export interface RunFlags extends MachineryFlags, CrewFlags, HabitFlags {
   poll?: number;
 }
 
-export interface Run extends LoadedMigration, ResolvedTargets {
+export interface Run extends Errand {
   flags: RunFlags;
-  /** Works on these rows alone, and leaves the board's record of the definition as it is. */
-  only?: readonly number[];
-  /** Works on every row of the migration, whichever targets are named. */
-  whole?: boolean;
 }
 
 const MIN_POLL_MS = 15_000;
@@ -52,24 +45,12 @@ const POLL_MS_PER_HOSTED_ROW = 600;
 
 /** Wires a run's adapters together, and moves its rows. */
 export async function moveRows(board: Board, run: Run, progress: Progress, signal: AbortSignal): Promise<Scope> {
-  const { record, targets, notes, flags, only } = run;
+  const { record, notes, flags, only } = run;
   const migration = defineMigration(withHabitFlags(run.migration, flags));
   const { name } = migration;
   const { env } = process;
-  const known = await board.list({ migration: name, ids: only });
-  const named = new Set(targets.map(({ target }) => target));
-  const isCovered = (origin: string): boolean =>
-    run.whole || named.size === 0 || (migration.linear !== undefined && origin === TICKET_ORIGIN);
-  const involved = [
-    ...targets,
-    ...known.filter(({ row, origin }) => isCovered(origin) && !named.has(row.target)).map(({ row }) => row),
-  ];
-  const allowed = only ? [] : await allowedForTickets(migration, run.dir);
-  // The sandbox and the forges are settled now, for every row that a ticket can add.
+  const { involved, allowed } = await reachOf(board, run);
   const reachable = [...involved, ...allowed];
-  if (reachable.length === 0) {
-    throw new DroverError('usage', `${name} has no targets yet.`, 'Name paths, git URLs, github:org/glob or an @file.');
-  }
   await refuseToDropGuards(board, record);
   for (const flaw of (migration.watch?.probes ?? []).flatMap((probe) => flawOf(probe, env) ?? [])) {
     if (!flags.dryRun) throw new DroverError('probe-unreadable', flaw);
@@ -117,10 +98,7 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       lookout: new Lookout(hosts, pollMs),
       tellsReleases: isHeard('released'),
     });
-    if (!only) await board.register(record);
-    const enrolled = await enrol(board, name, run);
-    const origins = enrolled.origins && [...enrolled.origins, ...(migration.linear ? [TICKET_ORIGIN] : [])];
-    const scope: Scope = run.whole ? { migration: name } : { migration: name, origins, ids: only };
+    const scope = await takeScope(board, run);
     if (!only) await board.setRecord(name, CAPS, crew.caps);
     const rows = (await board.list(scope)).map(({ row }) => row);
     // A row may go by another spelling of its repository than the one that was named.
@@ -140,14 +118,9 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       const tells = !dryRun && NEWS_KINDS.some(isHeard);
       return tells ? new Herald({ board, migration, census, chat, warn }).during(moving, signal) : moving;
     };
-    const wiring = { board, migration, hosts, env, dryRun, dir: run.dir, note: warn, pollMs: flags.poll && pollMs };
-    const intake = only ? [] : await openIntake({ ...wiring, allowed, watch, mask: crew.secrets.mask });
-    await accompanied(() => board.asLoop(name, move), {
-      // The intake comes first, so that the others begin with its rows.
-      companions: only ? [] : [...intake, ...(await openCompanions(wiring))],
-      signal,
-      warn,
-    });
+    const wiring = { board, migration, hosts, allowed, env, dryRun, watch, note: warn, mask: crew.secrets.mask };
+    const companions = only ? [] : await openCompanions({ ...wiring, pollMs: flags.poll && pollMs });
+    await accompanied(() => board.asLoop(name, move), { companions, signal, warn });
     // The last row to fail may have tripped the breaker with no other row left to notice.
     if (!dryRun) await pauseOf({ migration, census }, board.records(name));
     return scope;

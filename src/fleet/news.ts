@@ -1,5 +1,5 @@
 import type { News, NewsKind } from '../integrations/chat/index.ts';
-import { adoptedBy, isChange, ownersOf, type Row, repositoryName } from '../model/row.ts';
+import { isChange, ownersOf, type Row, repositoryName, revertedBy } from '../model/row.ts';
 import type { Pause } from '../stages/rollout/breaker.ts';
 
 /**
@@ -33,5 +33,5 @@ export function newsOfPause(migration: string, { why, at }: Pause): News {
 }
 
 function nameOf(row: Row): string {
-  return repositoryName(row.target) + (isChange(row) ? '' : adoptedBy(row) ? ` (${row.key})` : ' (revert)');
+  return repositoryName(row.target) + (revertedBy(row) ? ' (revert)' : row.key && ` (${row.key})`);
 }

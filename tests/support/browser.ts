@@ -15,9 +15,7 @@ export function startBrowser(): Promise<Browser> {
 /** What axe finds against all of its rules: WCAG 2.2 AA, and its best practices. */
 export async function accessibilityFlaws(page: Page): Promise<string[]> {
   await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
-  const { violations }: AxeResults = await page.evaluate(
-    "axe.run({ rules: { 'target-size': { enabled: true } } })",
-  );
+  const { violations }: AxeResults = await page.evaluate("axe.run({ rules: { 'target-size': { enabled: true } } })");
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 150)} ${failureSummary}`),
   );

@@ -1,7 +1,7 @@
 import { type PointerEvent, type ReactNode, useCallback, useState } from 'react';
 import type { Overview } from '../api/shapes.ts';
 import { Card } from '../parts/card.tsx';
-import { counted, duration, figure, moment } from '../parts/format.ts';
+import { counted, figure, moment } from '../parts/format.ts';
 
 const HEIGHT = 220;
 const MARGIN = { top: 10, right: 12, bottom: 26, left: 48 };
@@ -36,13 +36,18 @@ export function BurnUp({ overview, paused }: { overview: Overview; paused: boole
 function outlook({ total, finished, statuses, forecast }: Overview, paused: boolean): string {
   const [left, waiting] = [total - finished, statuses.review + statuses.stuck];
   if (left === 0) return 'Every row is finished.';
+  if (paused) return 'There is no forecast during a pause.';
+  if (left === waiting + statuses.blocked)
+    return 'There is no forecast, as all that is left waits for a person or for another row.';
+  if (!forecast) return 'Too few rows have finished lately for a forecast.';
+  const at = new Date(forecast.at);
+  const isToday = at.toDateString() === new Date().toDateString();
+  const when = isToday
+    ? at.toLocaleTimeString(undefined, { timeStyle: 'short' })
+    : at.toLocaleDateString(undefined, { dateStyle: 'medium' });
   const people =
-    waiting > 0
-      ? ` ${waiting === left ? 'Each' : figure(waiting)} of the ${counted(left, 'row')} left ${waiting === left || waiting === 1 ? 'waits' : 'wait'} for a person.`
-      : '';
-  if (!forecast)
-    return `${paused ? 'There is no forecast during a pause.' : 'Too few rows have finished lately for a forecast.'}${people}`;
-  return `At the recent pace, all are finished in ${duration(Math.max(Date.parse(forecast.at) - Date.now(), 1000))}: ${moment(forecast.at)}.${people}`;
+    waiting > 0 ? `, if people keep up: ${counted(waiting, 'row')} ${waiting === 1 ? 'waits' : 'wait'} for one` : '';
+  return `At the recent pace, the last row finishes around ${when}${people}.`;
 }
 
 function Chart({

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Overview } from '../api/shapes.ts';
 import { Risk, STATUS_MEANINGS, STATUSES } from '../parts/badges.tsx';
 import { Card } from '../parts/card.tsx';
-import { counted, figure } from '../parts/format.ts';
+import { figure } from '../parts/format.ts';
 import { href, useRoute } from '../shell/route.ts';
 
 type Counts = Pick<Overview, 'statuses'>;
@@ -45,12 +45,11 @@ export function RiskSpread({ risks }: Pick<Overview, 'risks'>): ReactNode {
           const count = risks[level] ?? 0;
           return (
             <li key={level} data-risk={level}>
-              <a
-                href={href('/rows', { migration, risk: String(level) })}
-                aria-label={`Risk ${level}: ${counted(count, 'row')}`}
-              >
+              <a href={href('/rows', { migration, risk: String(level) })}>
                 <span className="column">
-                  <span>{figure(count)}</span>
+                  <span>
+                    {figure(count)} <span className="unseen">of risk</span>
+                  </span>
                   <span className="bar" style={{ height: `calc((100% - 24px) * ${count / most})` }} />
                 </span>
                 <Risk level={level} />

@@ -8,6 +8,7 @@ import { Loaded } from '../parts/loaded.tsx';
 import { ChangeDiff, DiffStat } from '../row/diff.tsx';
 import { RiskReasons } from '../row/facts.tsx';
 import { Verdict } from '../row/gates.tsx';
+import { Ticket } from '../row/ticket.tsx';
 import { CommandButtons } from '../steering/command-buttons.tsx';
 
 export function Question({ id }: { id: number }): ReactNode {
@@ -55,6 +56,7 @@ function Grounds({ row }: { row: RowDetail }): ReactNode {
         )}
         {pullRequest && <OutsideLink url={pullRequest.url}>Pull request #{pullRequest.number}</OutsideLink>}
       </p>
+      {row.ticket && <Ticket ticket={row.ticket} />}
       {risk !== null && (
         <Fold
           summary={

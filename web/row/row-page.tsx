@@ -11,6 +11,7 @@ import { Agents } from './agents.tsx';
 import { ChangeDiff, DiffStat } from './diff.tsx';
 import { Facts, Related, RiskReasons } from './facts.tsx';
 import { Checks, Gates } from './gates.tsx';
+import { Ticket } from './ticket.tsx';
 import { Timeline } from './timeline.tsx';
 import './row.css';
 
@@ -31,6 +32,11 @@ export function RowPage({ id }: { id: number }): ReactNode {
           <Standing row={row} />
           <div className="row-layout">
             <div className="stack">
+              {row.ticket && (
+                <Card title="Ticket">
+                  <Ticket ticket={row.ticket} />
+                </Card>
+              )}
               <LikelyCauses row={row} />
               <Gates row={row} />
               <Checks row={row} />

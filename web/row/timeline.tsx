@@ -7,14 +7,14 @@ import { counted, firstLine, visible } from '../parts/format.ts';
 const SHOWN_EVENTS = 15;
 const VERBS = new Map(
   Object.entries({
-    ...{ add: 'added the row', ask: 'asked', stop: 'stopped', wait: 'waited', fail: 'failed', set: 'set' },
+    ...{ add: 'added the row', ask: 'asked', stop: 'stopped it', wait: 'waited', fail: 'failed', set: 'set' },
     ...{ approve: 'approved', reject: 'rejected', retry: 'retried', skip: 'skipped', revert: 'ordered a revert' },
     ...{ restart: 'started it again', recheck: 'asked afresh' },
   }),
 );
 
 function deedOf({ action, to, cells }: RowEvent): string {
-  if (action !== 'write') return VERBS.get(action) ?? action;
+  if (action !== 'write') return (VERBS.get(action) ?? action) + (to ? ' →' : '');
   return to ? 'moved it to' : `wrote ${cells?.join(', ') ?? ''}`;
 }
 

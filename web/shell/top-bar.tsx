@@ -1,4 +1,4 @@
-import { LogOut, SunMoon } from 'lucide-react';
+import { Contrast, LogOut } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useMigrations } from '../api/queries.ts';
 import { figure } from '../parts/format.ts';
@@ -79,7 +79,7 @@ function ThemeSwitch(): ReactNode {
       title={label}
       onClick={() => setTheme(theme === other() ? '' : other())}
     >
-      <SunMoon />
+      <Contrast />
     </button>
   );
 }

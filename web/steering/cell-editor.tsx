@@ -17,8 +17,10 @@ interface Props {
   onClose(): void;
 }
 
-export const cellIn = ({ cells }: RowSummary, cell: string): unknown =>
-  Object.hasOwn(cells, cell) ? cells[cell] : null;
+/** Any other cell may be a verdict on the commit that the person saw, such as one that a merge requires. */
+const ABOUT_ANY_COMMIT = ['owners', 'note'];
+
+const cellIn = ({ cells }: RowSummary, cell: string): unknown => (Object.hasOwn(cells, cell) ? cells[cell] : null);
 
 export const shownIn = (row: RowSummary, cell: string): string =>
   cell === 'owners' ? row.owners.join(', ') : cellText(cellIn(row, cell));
@@ -35,7 +37,11 @@ export function CellEditor({ row: opened, cell, onClose }: Props): ReactNode {
   async function save(value: unknown): Promise<void> {
     if (busy) return;
     setBusy(true);
-    const edit = { value, previous: cellIn(row, cell), version: cell === 'risk' ? row.version : undefined };
+    const edit = {
+      value,
+      previous: cellIn(row, cell),
+      version: ABOUT_ANY_COMMIT.includes(cell) ? undefined : row.version,
+    };
     const failure: unknown = await api.send('PUT', `/api/rows/${row.id}/cells/${encodeURIComponent(cell)}`, edit).then(
       () => undefined,
       (error) => error,

@@ -14,7 +14,9 @@ export function CommandButtons({ row, only = COMMAND_NAMES }: Props): ReactNode 
   const [firstSeen] = useState(row.version);
   const [busy, setBusy] = useState(false);
   const likeliest = row.status === 'stuck' ? 'retry' : 'approve';
-  const offered = only.filter((command) => maySteer && row.commands.includes(command));
+  const offered = only
+    .filter((command) => maySteer && row.commands.includes(command))
+    .sort((a, b) => Number(b === likeliest) - Number(a === likeliest));
 
   async function press(command: Command, clicks: number): Promise<void> {
     // The second click of a double one may land on a button that has just moved under it.

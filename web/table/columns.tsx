@@ -53,37 +53,37 @@ export function columnsFor(cells: readonly string[], showsMigration: boolean): C
   const added = cells.filter((cell) => !['risk', 'owners', 'note'].includes(cell)).slice(0, MAX_ADDED);
   const migration: Column = {
     title: 'Migration',
-    width: 150,
+    width: 130,
     sort: 'migration',
     show: (row) => clipped(row.migration),
   };
   return [
     { title: '#', width: 64, sort: 'id', numeric: true, show: ({ id }) => <span className="muted">{id}</span> },
-    { title: 'Repository', width: 170, grows: 2, sort: 'name', show: (row) => <RowLink row={row} tabIndex={-1} /> },
+    { title: 'Repository', width: 156, grows: 2, sort: 'name', show: (row) => <RowLink row={row} tabIndex={-1} /> },
     {
       title: 'Status',
-      width: 112,
+      width: 108,
       sort: 'status',
       cell: 'status',
       show: ({ status }) => <StatusBadge status={status} />,
     },
-    { title: 'Risk', width: 68, sort: 'risk', cell: 'risk', show: ({ risk }) => <Risk level={risk} /> },
-    { title: 'Reason', width: 220, grows: 4, sort: 'reason', show: reasonOf },
+    { title: 'Risk', width: 60, sort: 'risk', cell: 'risk', show: ({ risk }) => <Risk level={risk} /> },
+    { title: 'Reason', width: 160, grows: 4, sort: 'reason', show: reasonOf },
     ...(showsMigration ? [migration] : []),
-    { ...textColumn('owners', 'Owners', 140), sort: 'owners' },
-    textColumn('note', 'Note', 130),
+    { ...textColumn('owners', 'Owners', 136), sort: 'owners' },
+    textColumn('note', 'Note', 90),
     ...added.map((cell) => textColumn(cell, cell, 100)),
-    { title: 'PR', width: 80, show: pullRequestOf },
+    { title: 'PR', width: 76, show: pullRequestOf },
     {
       title: 'Cost',
-      width: 76,
+      width: 68,
       sort: 'cost',
       numeric: true,
       show: ({ costUsd }) => costUsd > 0 && <span>{dollars(costUsd)}</span>,
     },
     {
       title: 'Changed',
-      width: 104,
+      width: 96,
       sort: 'changed',
       numeric: true,
       show: ({ changedAt }) => (

@@ -28,7 +28,7 @@ interface Props {
 }
 
 const ROW_HEIGHT = 40;
-const CHECKBOX_WIDTH = 40;
+const CHECKBOX_WIDTH = 36;
 
 /** The grid alone takes the focus and the keys, and names its active cell, because rows come and go as it scrolls. */
 export function Grid({ query, first, columns, selection }: Props): ReactNode {

@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import type { Command } from '../../board/steering.ts';
+import { type Command, valueFrom } from '../../board/steering.ts';
 import { DroverError } from '../../model/errors.ts';
 import { findRow } from '../find-row.ts';
 import { withBoard } from '../settings.ts';
@@ -44,17 +44,7 @@ export function set(name: string, assignment: string): Promise<void> {
     );
   }
   return withBoard(async (board) => {
-    const row = await board.set(await findRow(board, name), cell, text === '' ? null : valueFrom(text), person());
+    const row = await board.set(await findRow(board, name), cell, valueFrom(text), person());
     print(`#${row.id}  ${nameOf(row)}  ${oneLine(`${cell}=${JSON.stringify(row[cell] ?? null)}`)}`);
   });
-}
-
-/** JSON where it is JSON, except for a number such as `1.10`, which would not read back as typed. */
-function valueFrom(text: string): unknown {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'number' && String(value) !== text ? text : value;
-  } catch {
-    return text;
-  }
 }

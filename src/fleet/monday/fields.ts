@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
 import { cellOf, versionOf } from '../../board/seen.ts';
 import type { Command } from '../../board/steering.ts';
 import type { StoredRow } from '../../board/stored-row.ts';
@@ -54,17 +55,6 @@ export function tagOf({ migration, id, target, key }: Row): string {
   return `${migration} #${id} ${createHash('sha256').update(`${target}\0${key}`).digest('hex').slice(0, 8)}`;
 }
 
-/** As `drover set` reads it: JSON where it is JSON, except for a number that would not read back as typed. */
-export function valueFrom(text: string): unknown {
-  if (text.trim() === '') return null;
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'number' && String(value) !== text ? text : value;
-  } catch {
-    return text;
-  }
-}
-
 function fieldFor(cell: string, judges: boolean): Field {
   const text = ({ row }: StoredRow): string => {
     const value = cellOf(row, cell) ?? '';
@@ -74,7 +64,7 @@ function fieldFor(cell: string, judges: boolean): Field {
 }
 
 function nameOf({ target, key }: Row): string {
-  const name = /([^/:]+?)(\.git)?\/*$/.exec(target)?.[1] ?? target;
+  const name = basename(target, '.git');
   return key ? `${name} (${key})` : name;
 }
 

@@ -1,12 +1,12 @@
 import type { Board } from '../../board/board.ts';
 import { cellOf, refuseIfStale } from '../../board/seen.ts';
+import { valueFrom } from '../../board/steering.ts';
 import { clipLine } from '../../integrations/clip.ts';
 import type { Person } from '../../integrations/monday/reader.ts';
 import type { MondaySettings } from '../../integrations/monday/settings.ts';
 import { DroverError } from '../../model/errors.ts';
 import { seenBy } from './binding.ts';
 import { commandIn, coveredByOthers, type Edit, lastWords, steers } from './edits.ts';
-import { valueFrom } from './fields.ts';
 import { remark } from './link.ts';
 import type { Pair } from './pair.ts';
 import { type Scene, textFor } from './scene.ts';
@@ -78,7 +78,7 @@ async function apply(edit: Edit, pair: Pair, steering: Steering): Promise<void> 
   if (pair.item?.texts[column.id] !== entry.text) refuse('The item no longer showed that when Drover read it.');
   const command = commandIn(entry.text);
   if (column.cell) {
-    const value = valueFrom(entry.text);
+    const value = valueFrom(entry.text.trim() && entry.text);
     const row = await board.set(id, column.cell, value, nameOf(person), seen);
     const shown = pair.link.shown[column.id];
     pair.link.shown[column.id] = { sent: entry.text, value: cellOf(row, column.cell), since: shown?.since };

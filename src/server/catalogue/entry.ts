@@ -2,6 +2,7 @@ import type { History } from '../../board/read-rows.ts';
 import { versionOf } from '../../board/seen.ts';
 import { OWN_CELLS } from '../../board/steering.ts';
 import type { StoredRow } from '../../board/stored-row.ts';
+import { isFromTicket } from '../../integrations/linear/ticket.ts';
 import type { Secrets } from '../../integrations/secrets.ts';
 import { IDENTITY_FIELDS, neededNobody, ownersOf, type Row, repositoryName, type Status } from '../../model/row.ts';
 import { signatureOfRow } from '../../repair/signature.ts';
@@ -33,9 +34,12 @@ export interface Entry {
 const BUILT_IN = new Set([...OWN_CELLS, ...IDENTITY_FIELDS, 'status']);
 const SEARCHED_LENGTH = 300;
 
+/** An agent does what this cell says, so it changes only in Linear. */
+export const isTicketCell = (row: Row, cell: string): boolean => cell === 'ticket' && isFromTicket(row);
+
 /** The cells that people may set: `risk`, `owners`, and those of added stages and of people. */
 export function openCellsOf(row: Row): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(row).filter(([name]) => !BUILT_IN.has(name)));
+  return Object.fromEntries(Object.entries(row).filter(([name]) => !BUILT_IN.has(name) && !isTicketCell(row, name)));
 }
 
 /** CODEOWNERS writes `@acme/payments`, and people leave out the `@`. */

@@ -1,5 +1,6 @@
 import { ANSWERS } from '../../board/notebook.ts';
 import type { StoredRun } from '../../board/runs.ts';
+import { ticketOf } from '../../integrations/linear/ticket.ts';
 import type { Answer } from '../../migration/step-context.ts';
 import type { Row } from '../../model/row.ts';
 import { WATCHING, type Watching } from '../../stages/after/watch.ts';
@@ -32,6 +33,7 @@ export async function detailOf(desk: Desk, id: number): Promise<RowDetail> {
   const answers = (await notebook.read<Record<string, Answer>>(ANSWERS)) ?? {};
   const findings = [baseline, change, evidence].flatMap((source) => source?.findings ?? []).map(describeFinding);
   const told = {
+    ticket: ticketOf(stored.row) ?? null,
     gates: gatesOf(stored.row),
     checks: checks ? { ...checks, jobs: checks.ci?.jobs ?? [] } : null,
     riskReasons,

@@ -12,6 +12,7 @@ import { summariesOf } from './summaries.ts';
 const MAX_CAUSES = 20;
 const MAX_NAMES = 200;
 const EXAMPLES = 3;
+const UNDER_WAY = ['queued', 'baselined', 'verified', 'open', 'green'] as const;
 
 function totalsOf({ statuses, addedAt, microUsd }: Tally): Pick<Migration, 'total' | 'statuses' | 'spentUsd'> {
   const counts = Object.fromEntries(STATUSES.map((status) => [status, statuses.get(status) ?? 0]));
@@ -57,7 +58,7 @@ export async function overviewOf(desk: Desk, name: string | undefined): Promise<
     unaided: tally.unaided,
     risks: [0, 1, 2, 3, 4, 5].map((risk) => tally.risks.get(risk) ?? 0),
     burnUp: burnUp(tally, Date.now()),
-    forecast: migrations.every(({ paused }) => paused) ? null : forecast(tally, Date.now()),
+    forecast: migrations.some(canMove) ? forecast(tally, Date.now()) : null,
     owners: commonest(tally.owners),
     cells: commonest(tally.cells),
   };
@@ -70,6 +71,11 @@ export async function overviewOf(desk: Desk, name: string | undefined): Promise<
     examples: examples.filter(({ id }) => ids.includes(id)),
   }));
   return { ...figures, causes };
+}
+
+/** Where every row waits for a person, or for one that does, no pace says when they will come. */
+function canMove({ paused, statuses }: Migration): boolean {
+  return !paused && UNDER_WAY.some((status) => statuses[status] > 0);
 }
 
 function firstOf(ids: Iterable<number>, count: number): number[] {

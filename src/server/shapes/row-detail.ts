@@ -50,6 +50,7 @@ const agentRun = z
 
 export const rowDetail = rowSummary
   .extend({
+    ticket: z.object({ identifier: text, title: text, description: text, url: text }).nullable(),
     base: z.object({ branch: text, commit: text }).nullable(),
     change: z
       .object({
