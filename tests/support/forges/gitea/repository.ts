@@ -6,6 +6,7 @@ import { repositoryPulls } from './repository-pulls.ts';
 import type { GiteaServer } from './server.ts';
 
 const STATES = { pending: 'pending', passed: 'success', failed: 'failure' };
+const WEBHOOK_EVENTS = ['push', 'pull_request', 'pull_request_review', 'status', 'workflow_run', 'workflow_job'];
 
 export async function makeRepository(
   server: GiteaServer,
@@ -54,6 +55,10 @@ export async function makeRepository(
     },
     async release(tag) {
       await pat.call('POST', `${api}/releases`, { tag_name: tag, name: tag, target_commitish: branch });
+    },
+    async webhook(url, secret, content_type = 'json') {
+      const config = { url, secret, content_type };
+      await boss.call('POST', `${api}/hooks`, { type: 'gitea', active: true, events: WEBHOOK_EVENTS, config });
     },
     archive: async () => void (await boss.call('PATCH', api, { archived: true })),
   };

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 
-/** An `app.ini` for a server that keeps all it has in `folder`, calls nobody, and spends no time on durability. */
+/** An `app.ini` for a server that keeps all it has in `folder`, calls only loopback, and spends no time on durability. */
 export function settings(folder: string, port: number, rootUrl: string): string {
   const sections = {
     server: {
@@ -27,6 +27,7 @@ export function settings(folder: string, port: number, rootUrl: string): string 
     'git.config': { 'core.fsync': 'none', 'gc.auto': 0, 'receive.autogc': false },
     security: { INSTALL_LOCK: true, PASSWORD_HASH_ALGO: 'pbkdf2$1$16' },
     service: { DISABLE_REGISTRATION: true },
+    webhook: { ALLOWED_HOST_LIST: 'loopback' },
     queue: { TYPE: 'channel' },
     indexer: { ISSUE_INDEXER_TYPE: 'db' },
     picture: { DISABLE_GRAVATAR: true, ENABLE_FEDERATED_AVATAR: false },
