@@ -1,12 +1,11 @@
-import { isUtf8 } from 'node:buffer';
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { searchIn } from '../forges/search.ts';
 import type { Migration } from '../migration/definition.ts';
-import { DroverError, messageOf } from '../model/errors.ts';
 import { openHosts, searchForge } from './hosts.ts';
 import type { LoadedMigration } from './load-migration.ts';
+import { readList } from './target-list.ts';
+import { limitCount, locate, refuse, URL_LIKE } from './target-name.ts';
 import { oneLine } from './views/text.ts';
 
 export interface Target {
@@ -17,18 +16,10 @@ export interface Target {
 
 export interface ResolvedTargets {
   targets: Target[];
-  /** One line for each target that was named twice. */
+  /** One line for each target that was named twice, and what was made of a table. */
   notes: string[];
   /** What a search would have found, had it not been archived. */
   archived?: string[];
-}
-
-const MAX_TARGETS = 10_000;
-const MAX_LIST_BYTES = 4 * 1024 * 1024;
-const URL_LIKE = /^([a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i;
-
-function refuse(message: string, next?: string): never {
-  throw new DroverError('bad-target', message, next);
 }
 
 /** Expands `@file` lists and searches of forges, makes paths absolute from `dir`, and keeps one of each repository. */
@@ -61,9 +52,9 @@ export async function resolveTargets(
       }
     }
     const named: string[] = [];
-    for (const line of given.startsWith('@') ? readList(given.slice(1), dir) : [locate(given, dir)]) {
-      named.push(...(await expanded(line)));
-    }
+    const list = given.startsWith('@') ? readList(given.slice(1), dir) : { targets: [locate(given, dir)], notes: [] };
+    notes.push(...list.notes);
+    for (const line of list.targets) named.push(...(await expanded(line)));
     for (const target of named) {
       const first = byRepository.get(identityOf(target));
       if (!first) byRepository.set(identityOf(target), { target, waitsFor });
@@ -72,55 +63,9 @@ export async function resolveTargets(
           `${target} is listed twice${first.target === target ? '' : `, as ${first.target}`}, and gets one row.`,
         );
     }
-    if (byRepository.size > MAX_TARGETS) refuse(`A run takes at most ${MAX_TARGETS} targets.`, 'Split the list.');
+    limitCount(byRepository.size);
   }
   return { targets: [...byRepository.values()], notes, archived: archived.length > 0 ? archived : undefined };
-}
-
-function readList(name: string, dir: string): string[] {
-  const file = resolve(dir, expandHome(name));
-  const lines = readListText(file)
-    .split(/\r\n?|\n/)
-    .map((line) => line.replace(/(^|\s)#.*/, '').trim())
-    .filter(Boolean);
-  if (lines.length === 0) refuse(`The list ${file} names no target.`);
-  if (lines.length > MAX_TARGETS) refuse(`A run takes at most ${MAX_TARGETS} targets.`, 'Split the list.');
-  // A list is read like the command line that it stands for, unless its paths only make sense from its own folder.
-  const besideList = (line: string): boolean =>
-    !existsSync(resolve(dir, line)) && existsSync(resolve(dirname(file), line));
-  return lines.map((line) => locate(line, besideList(line) ? dirname(file) : dir));
-}
-
-function readListText(file: string): string {
-  let bytes: Buffer;
-  try {
-    if (statSync(file).size > MAX_LIST_BYTES) throw new Error('it is over 4 MB');
-    bytes = readFileSync(file);
-  } catch (error) {
-    refuse(`The list ${file} cannot be read: ${messageOf(error)}`);
-  }
-  if (!isUtf8(bytes) || bytes.includes(0)) refuse(`The list ${file} is not UTF-8 text.`, 'Save it as UTF-8.');
-  return new TextDecoder().decode(bytes);
-}
-
-function locate(given: string, dir: string): string {
-  if (given.trim() === '') refuse('A target is empty.', 'Check for a shell variable that is not set.');
-  if (searchIn(given)) return given;
-  if (!URL_LIKE.test(given)) {
-    const path = resolve(dir, expandHome(given));
-    return basename(path) === '.git' ? dirname(path) : path;
-  }
-  if (/^https?:\/\/[^/]*@|^[a-z+]+:\/\/[^/]*:[^/]*@/i.test(given)) {
-    refuse(
-      'A target URL holds credentials, which would be stored on the board.',
-      'Give them to a git credential helper.',
-    );
-  }
-  return given.replace(/\/+$/, '');
-}
-
-function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, () => homedir());
 }
 
 /** The same for every name of one repository: through a link, a linked working tree, or with and without `.git`. */

@@ -8,6 +8,7 @@ import { stringify } from 'csv-stringify/sync';
 const BEFORE_FORMULA = /(?:^|[;\t\r\n])(?=(?:[^\S\t\r\n]|["\u200b])*[=+\-@＝＋－＠])/g;
 /** Such a cell gets its apostrophe first, as a spreadsheet may drop the tab or line break that it starts with. */
 const LEADING_BREAK = /^(?=[^\S\t\r\n]*[\t\r\n])/;
+const ESCAPE = /(^|;)'(?=\s*[=+\-@＝＋－＠])/g;
 
 /** With a header and no BOM. A column such as `reason.code` reaches into a record. No text can become a formula. */
 export function toCsv(records: readonly object[], columns: readonly string[]): string {
@@ -22,4 +23,9 @@ export function toCsv(records: readonly object[], columns: readonly string[]): s
 
 function asText(value: string): string {
   return value.replace(BEFORE_FORMULA, "$&'").replace(LEADING_BREAK, "'");
+}
+
+/** A cell of one line, as it was before `toCsv` escaped it. */
+export function unescaped(cell: string): string {
+  return cell.replace(ESCAPE, '$1');
 }
