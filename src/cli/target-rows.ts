@@ -10,25 +10,32 @@ interface Reading {
   brokenAt?: number;
 }
 
+const LAYOUT: Options = { record_delimiter: '\n', relax_column_count: true, skip_empty_lines: true };
 const SEPARATOR_LINE = /^"?sep=(.)["\t ,;]*$/i;
 /** Pasting from a web page brings them along, and `trim` leaves them. */
 const INVISIBLE = /[\u200b\u200e\u200f\u2060]/g;
 
 /** The rows that are not empty, split by the separator that the file names, or else the one that fits it best. */
 export function rowsOf(sheet: Sheet): SheetRow[] {
-  const lines = sheet.text.split('\n');
+  // A formatted sheet may end in a million empty rows, which the parser skips quickly only when they are blank.
+  const lines = sheet.text.split('\n').map((line) => (/^[\s,;]*$/.test(line) ? '' : line));
   const named = SEPARATOR_LINE.exec(lines[0] ?? '')?.[1];
-  const text = named ? ['', ...lines.slice(1)].join('\n') : sheet.text;
-  const present = [',', ';', '\t'].filter((separator) => text.includes(separator));
+  if (named) lines[0] = '';
+  const present = [',', ';', '\t'].filter((separator) => sheet.text.includes(separator));
   const separators = named ? [named] : present.length > 0 ? present : [','];
-  const readings = separators.map((separator) => read(sheet, text, separator));
+  const readings = separators.map((separator) => read(sheet, lines, separator));
   const { rows, brokenAt } = readings.length > 1 ? fittest(sheet, readings) : (readings[0] as Reading);
   if (brokenAt === undefined) return rows;
   const problem = `a quote in ${quoted(lines[brokenAt - 1] ?? '')} does not close where its cell ends.`;
   return refuseLine(sheet, brokenAt, problem, 'Close it, and double each quote inside the cell.');
 }
 
-function read({ clues }: Sheet, text: string, delimiter: string): Reading {
+function read({ clues }: Sheet, lines: readonly string[], delimiter: string): Reading {
+  const filledAfter = (line: number): number => {
+    let next = line;
+    while (lines[next] === '') next++;
+    return next + 1;
+  };
   const tidy = (cell: string): string => {
     const value = unescaped(cell.replace(INVISIBLE, '').trim());
     const bare = /^[^#].*\s#/.test(value) && !clues.exists(value) ? withoutComment(value) : value;
@@ -38,17 +45,17 @@ function read({ clues }: Sheet, text: string, delimiter: string): Reading {
   };
   const attempt = (options: Options): Reading => {
     const rows: SheetRow[] = [];
-    let line = 1;
-    const keep = (record: string[], { lines }: { lines: number }): null => {
+    let line = filledAfter(0);
+    const keep = (record: string[], { lines: lastLine }: { lines: number }): null => {
       // With lax quotes, a stray one would swallow the targets below it.
-      if (options.relax_quotes && lines > line) throw new CsvError('CSV_QUOTE_NOT_CLOSED', 'It spans lines.');
+      if (options.relax_quotes && lastLine > line) throw new CsvError('CSV_QUOTE_NOT_CLOSED', 'It spans lines.');
       const cells = record.map(tidy);
       if (cells.some(Boolean)) rows.push({ line, cells });
-      line = lines + 1;
+      line = filledAfter(lastLine);
       return null;
     };
     try {
-      parse(text, { ...options, delimiter, record_delimiter: '\n', relax_column_count: true, on_record: keep });
+      parse(lines.join('\n'), { ...LAYOUT, ...options, delimiter, on_record: keep });
       return { rows };
     } catch (error) {
       if (!(error instanceof CsvError)) throw error;

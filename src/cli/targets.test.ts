@@ -89,7 +89,7 @@ describe('a run stops', () => {
       /heading "target"/,
     ],
     ['api,web\n', /line 1: both column 1/, /heading "target"/],
-    ['name,repo\n"a\nb",api\npay,\n', /line 4: "pay" has no target in column 2/, /Fill it in/],
+    ['\nname,repo\n"a\n\nb",api\n,\n\npay,\n', /line 8: "pay" has no target in column 2/, /Fill it in/],
     ['repo,n\napi,1\nacme/pay,2\n', /line 3: "acme\/pay" is not one URL/, /github:owner\/name/],
     ['repo,n\napi,1\n#N/A,2\n', /line 3: "#N\/A" is not/, /delete the line/],
     [`repo,n\n"${URL}\n${URL}",1\n`, /line 2: .* is not one URL/, /Write one/],
