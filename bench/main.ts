@@ -6,11 +6,13 @@ import { type Fleet, publishedFleet, trivialFleet } from './fleets.ts';
 import { idlePass, OPEN_PULL_REQUESTS } from './idle-pass.ts';
 import { openPullRequests, REPOSITORIES as PULL_REQUESTS } from './pull-requests.ts';
 import { type Bill, REPOSITORIES, repairFleet } from './remembering.ts';
+import { SIZES, webTimes } from './web.ts';
 
 const MAX_RATIO = 1.15;
 const MAX_PULL_REQUEST_RATIOS: Record<string, number> = { loop: 1.25, 'multi-gitter': 1 };
 /** GitHub's limits over five minutes: 5,000 an hour that count, and 900 a minute in all. */
 const MAX_REQUESTS = { counted: 416, all: 4500 };
+const MAX_WEB_RATIO = 2;
 const MAX_MB = 300;
 const MAX_AGENT_RUNS = 10;
 const TRIVIAL_ROWS = 20;
@@ -61,6 +63,15 @@ const PARTS: Record<string, (dir: string) => Promise<string>> = {
       `  ${judge(`${all} requests`, all <= MAX_REQUESTS.all, String(MAX_REQUESTS.all))}`,
       `  ${judge(`${counted} that count`, counted <= MAX_REQUESTS.counted, String(MAX_REQUESTS.counted))}`,
     ].join('\n');
+  },
+  async web(dir) {
+    const { times, startMs } = await webTimes(dir);
+    const lines = Object.entries(times).map(([name, [few = NaN, many = NaN]]) => {
+      const figure = `${name}: ${few.toFixed(1)} and ${many.toFixed(1)} ms, ratio ${(many / few).toFixed(2)}`;
+      return `  ${judge(figure, many / few <= MAX_WEB_RATIO, String(MAX_WEB_RATIO))}`;
+    });
+    const starts = startMs.map((ms) => (ms / 1000).toFixed(1)).join(' and ');
+    return [`${SIZES.join(' and ')} rows, served after ${starts} s`, ...lines].join('\n');
   },
   async remembering(dir) {
     const [learning, forgetting] = [await repairFleet(dir, true), await repairFleet(dir, false)];

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { describe, expect, vi } from 'vitest';
-import { migration, service } from './support/fleet.ts';
-import { BRANCH, RENAME_BOTH } from './support/forge-story.ts';
+import { migration, RENAME_BOTH, service } from './support/fleet.ts';
+import { BRANCH } from './support/forge-story.ts';
 import { startSlack } from './support/slack.ts';
 import { like, test, UPGRADE } from './support/story.ts';
 

@@ -13,7 +13,7 @@ import { hastenPolls, Queue, rowsIn, type Scope } from './queue.ts';
 import { type History, readHistories, readRows } from './read-rows.ts';
 import { Runs } from './runs.ts';
 import { refuseIfStale, type Seen } from './seen.ts';
-import { type Command, commandPatch, editPatch, revertPatch } from './steering.ts';
+import { type Command, checkEdit, commandPatch, editPatch, revertPatch } from './steering.ts';
 import { assemble, lockRow, readRow, type StoredRow } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
 import { Tokens } from './tokens.ts';
@@ -35,8 +35,7 @@ export interface MigrationRecord {
 interface Act {
   person: string;
   action: string;
-  /** Asked only once the act is known to be sound. */
-  why?(): string;
+  why?: string;
   /** The act is refused with `stale` if the row no longer is as they saw it. */
   seen?: Seen;
 }
@@ -251,13 +250,14 @@ export class Board implements Attachments {
     return this.#steer(id, { person, action: command, seen }, (row) => commandPatch(row, command, person));
   }
 
-  set(id: number, cell: string, value: unknown, person: string, seen?: Seen): Promise<Row> {
-    const why = (): string => `${cell}=${JSON.stringify(value)}`;
+  async set(id: number, cell: string, value: unknown, person: string, seen?: Seen): Promise<Row> {
+    checkEdit(cell, value);
+    const why = `${cell}=${JSON.stringify(value)}`;
     return this.#steer(id, { person, action: 'set', why, seen }, (row) => editPatch(row, cell, value, person));
   }
 
   revert(id: number, why: string, person: string): Promise<Row> {
-    return this.#steer(id, { person, action: 'revert', why: () => why }, (row) => revertPatch(row, why));
+    return this.#steer(id, { person, action: 'revert', why }, (row) => revertPatch(row, why));
   }
 
   async attach(content: string | Uint8Array): Promise<AttachmentId> {
@@ -302,7 +302,7 @@ export class Board implements Attachments {
     return this.#db.transaction().execute(async (transaction) => {
       const stored = await lockRow(transaction, id);
       if (seen) refuseIfStale(stored, seen);
-      const write = { actor: `person:${person}`, action, patch: patchFor(stored.row), byPerson: true, why: why?.() };
+      const write = { actor: `person:${person}`, action, patch: patchFor(stored.row), byPerson: true, why };
       if (write.patch.status === 'closed') await new Fixes(transaction).forgetTaughtBy(id);
       const retries = write.patch.status && !write.patch.reason && !write.patch.approved;
       if (retries) await new Notebook(transaction, id).turnPage(stored.row);

@@ -72,6 +72,14 @@ export function revertPatch(row: Row, why: string): Patch {
   return { revertOrder: { why, merges: true } };
 }
 
+/** Refuses an edit that no row would take. */
+export function checkEdit(cell: string, value: unknown): void {
+  if (!CELL_NAME.test(cell)) refuse(`"${cell}" is no cell name: use up to 64 letters, digits, - and _.`);
+  if (OWN_CELLS.includes(cell) || IDENTITY_FIELDS.includes(cell)) refuse(`${cell} is Drover's own, and cannot be set.`);
+  if (isDeeperThan(MAX_VALUE_DEPTH, value)) refuse(`A value is nested at most ${MAX_VALUE_DEPTH} deep.`);
+  if (JSON.stringify(value).length > MAX_VALUE_LENGTH) refuse('A value is at most 64 KB.');
+}
+
 /** What a person's edit does to a row. `null` clears the cell and hands it back to the stages. */
 export function editPatch(row: Row, cell: string, value: unknown, person: string): Patch {
   if (cell === 'status') {
@@ -79,10 +87,6 @@ export function editPatch(row: Row, cell: string, value: unknown, person: string
     if (!command) refuse('A status changes by command.', `Use: drover retry | approve | reject | skip ${row.id}`);
     return commandPatch(row, command, person);
   }
-  if (!CELL_NAME.test(cell)) refuse(`"${cell}" is no cell name: use up to 64 letters, digits, - and _.`);
-  if (OWN_CELLS.includes(cell) || IDENTITY_FIELDS.includes(cell)) refuse(`${cell} is Drover's own, and cannot be set.`);
-  if (isDeeperThan(MAX_VALUE_DEPTH, value)) refuse(`A value is nested at most ${MAX_VALUE_DEPTH} deep.`);
-  if (JSON.stringify(value).length > MAX_VALUE_LENGTH) refuse('A value is at most 64 KB.');
   if (cell === 'risk' && value !== null) {
     if (![1, 2, 3, 4, 5].includes(value as number)) refuse('risk is a whole number from 1 to 5.');
     if (!row.change) refuse(`Row ${row.id} has no change yet, and a risk belongs to one commit.`);

@@ -2,7 +2,7 @@ import type { Board } from '../board/board.ts';
 import type { Companion } from '../fleet/companion.ts';
 import type { Hosts } from '../forges/hosts.ts';
 import type { Migration } from '../migration/definition.ts';
-import type { Target } from './targets.ts';
+import type { Target } from './targets/index.ts';
 
 export interface CompanionNeeds {
   board: Board;

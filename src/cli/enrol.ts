@@ -1,6 +1,6 @@
 import type { Board } from '../board/board.ts';
 import type { Scope } from '../board/queue.ts';
-import { identityOf, type ResolvedTargets } from './targets.ts';
+import { identityOf, type ResolvedTargets } from './targets/index.ts';
 
 /** Gives each target its row, and says which rows the run works on. A repository keeps its row under any of its names. */
 export async function enrol(

@@ -4,7 +4,7 @@ import { TICKET_ORIGIN } from '../fleet/linear/origin.ts';
 import { DroverError } from '../model/errors.ts';
 import { enrol } from './enrol.ts';
 import type { LoadedMigration } from './load-migration.ts';
-import { type ResolvedTargets, resolveTargets, type Target } from './targets.ts';
+import { type ResolvedTargets, resolveTargets, type Target } from './targets/index.ts';
 
 export interface Errand extends LoadedMigration, ResolvedTargets {
   /** Works on these rows alone, and leaves the board's record of the definition as it is. */

@@ -113,7 +113,7 @@ export interface Ci {
   checks(repository: RepositoryPath, commit: string): Promise<Check[]>;
   /** What a merge into the branch needs, as names or globs. Empty where the token may not know. */
   required(repository: RepositoryPath, branch: string): Promise<string[]>;
-  /** The last 2 MB of the job's log, as plain text, or what the check says of itself where the forge has no log. */
+  /** The last 2 MB of the job's log, with no escape codes but colours, or what the check says of itself where the forge has no log. */
   log(repository: RepositoryPath, check: Check): Promise<string>;
   /** Runs again, on the same commit, each of these that is `rerunnable`. `false` when the forge will not. */
   rerun(repository: RepositoryPath, checks: readonly Check[]): Promise<boolean>;

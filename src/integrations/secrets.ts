@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from 'node:util';
+
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)(AUTH|PAT|PASS|DSN|HEADERS)(_|$)/i;
 const URL_PASSWORD = /(?<=\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)/g;
 /** Shorter values would mask ordinary words and numbers. */
@@ -46,6 +48,13 @@ export function secretsIn(env: NodeJS.ProcessEnv, named: readonly string[]): Sec
     addedBy: (before, after) =>
       unmistakable.find(({ value }) => after.includes(value) && !before.includes(value))?.name,
   };
+}
+
+/** An escape code in or before a secret would hide it from the mask, so a log that holds one loses its colours. */
+export function maskLog({ mask }: Pick<Secrets, 'mask'>, log: string): string {
+  const plain = stripVTControlCharacters(log);
+  const masked = mask(plain);
+  return masked === plain ? mask(log) : masked;
 }
 
 function spellingsOf(value: string): string[] {

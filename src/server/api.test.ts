@@ -149,7 +149,7 @@ test("the export holds the filter's rows, and no formula", async () => {
 test('a secret in a reason or a log reaches no reader, and a log is had only through its own row', async () => {
   const secret = 'a-registry-password-0123';
   const { get, call, write, board } = await served(3, { env: { NPM_TOKEN: secret } });
-  const log = await board.attach(`\u001b[31msent ${secret}\u001b[0m`);
+  const log = await board.attach(`sent ${secret.replace('-', '\u001b[31m-')}`);
   const gate = {
     name: 'test',
     command: 'npm test',

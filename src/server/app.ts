@@ -66,7 +66,9 @@ export function createApp(desk: Desk, site: Site, front: Front): App {
 function bodiesUpTo(kilobytes: number): MiddlewareHandler {
   return bodyLimit({
     maxSize: kilobytes * 1024,
-    onError() {
+    onError(c) {
+      // The rest of the body stays unread, so the connection is of no more use.
+      c.header('Connection', 'close');
       throw new DroverError('too-large', `A body is at most ${kilobytes} KB.`);
     },
   });

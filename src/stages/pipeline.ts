@@ -13,6 +13,7 @@ import { mergeStage } from './merge.ts';
 import { migrateStage } from './migrate.ts';
 import { findsOwners, ownersStage } from './owners.ts';
 import { proposeStage } from './propose.ts';
+import { reconsiderStage } from './reconsider.ts';
 import { refreshStage } from './refresh.ts';
 import { reportStage } from './report/index.ts';
 import { risk } from './risk.ts';
@@ -42,7 +43,14 @@ export function pipeline(services: Services): Stage[] {
     ...own(patient, syncStage(services), refreshStage(services), risk),
     ...own(aside, findsOwners(services) && ownersStage(services)),
     ...added,
-    ...own(patient, unblock, adoptStage(services), baselineStage(services), migrateStage(services)),
+    ...own(
+      patient,
+      unblock,
+      reconsiderStage(services),
+      adoptStage(services),
+      baselineStage(services),
+      migrateStage(services),
+    ),
     ...own(patient, Boolean(rollout?.waves) && wavesStage(services)),
     ...own(patient, proposeStage(services), checksStage(services), mergeStage(services)),
     ...own(

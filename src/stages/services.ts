@@ -34,7 +34,7 @@ export interface Services {
   workspace: Workspace;
   ecosystem: Ecosystem;
   skills: SkillLibrary;
-  board: Pick<Board, 'ledger' | 'runs' | 'fixes' | 'notebook' | 'isLeased' | 'row' | 'command'>;
+  board: Pick<Board, 'ledger' | 'runs' | 'fixes' | 'notebook' | 'isLeased' | 'row' | 'events' | 'command'>;
   crew: Crew;
 }
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect } from 'vitest';
-import { verdict } from '../support/fleet.ts';
-import { BRANCH, deployed, RENAME_BOTH, storiesOn } from '../support/forge-story.ts';
+import { RENAME_BOTH, verdict } from '../support/fleet.ts';
+import { BRANCH, deployed, storiesOn } from '../support/forge-story.ts';
 import { startGitHub } from '../support/forges/github.ts';
 import { like } from '../support/story.ts';
 

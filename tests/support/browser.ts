@@ -1,15 +1,38 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { AxeResults } from 'axe-core';
-import { type Browser, chromium, type Page } from 'playwright-core';
-import { programsOnPath } from '../../src/workspace/toolchains/installed.ts';
+import type { Browser, Page } from 'playwright-core';
+import { afterAll, beforeAll, expect } from 'vitest';
+import { startBrowser } from './chromium.ts';
+import { test } from './story.ts';
 
-/** Debian's Chromium. It can reach nothing but loopback, so a page that needs an outside host fails here. */
-export function startBrowser(): Promise<Browser> {
-  const [executablePath] = programsOnPath('chromium', process.env);
-  if (!executablePath) throw new Error('This needs Chromium. Run: sudo apt-get install chromium');
-  const args = ['--disable-quic', '--disable-sync', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-  return chromium.launch({ executablePath, args, env: { PATH: process.env.PATH ?? '', HOME: process.env.HOME ?? '' } });
+const PATIENCE_MS = 60_000;
+
+export const eventually = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: PATIENCE_MS });
+
+/** A `test` whose stories each have a user and a page. One fails if its page throws, or breaks its security policy. */
+export function webStories() {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await startBrowser();
+  });
+  afterAll(() => browser?.close());
+  return test.extend<{ page: Page }>({
+    // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern.
+    page: async ({}, use) => {
+      const page = await browser.newPage({ viewport: { width: 1360, height: 800 } });
+      const errors: string[] = [];
+      page.setDefaultTimeout(PATIENCE_MS);
+      page.on('pageerror', ({ message }) => errors.push(message));
+      page.on(
+        'console',
+        (message) => /Content Security Policy|Trusted/.test(message.text()) && errors.push(message.text()),
+      );
+      await use(page);
+      await page.close();
+      expect(errors).toEqual([]);
+    },
+  });
 }
 
 /** What axe finds against all of its rules: WCAG 2.2 AA, and its best practices. */

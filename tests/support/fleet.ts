@@ -21,6 +21,11 @@ test('adds', () => {
 
 export const RENAME = `step('rename', async (repo) => repo.write('lib.js', (await repo.read('lib.js')).replace(/exports\\.\\w+/, 'exports.total')))`;
 
+/** Renames `sum` in the library and its caller, so that Drover's own gates pass. */
+export const RENAME_BOTH = `step('rename', async (repo) => {
+  for (const file of ['lib.js', 'index.js']) await repo.write(file, (await repo.read(file)).replaceAll('sum', 'total'));
+})`;
+
 /** The text of a migration file. Its gates leave npm out, which would take most of a story's time. */
 export function migration(fields = '', steps = RENAME, preamble = ''): string {
   return `import { agent, approval, ask, command, defineMigration, judge, script, step } from 'drover';

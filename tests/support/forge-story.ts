@@ -2,17 +2,12 @@ import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, vi } from 'vitest';
-import { migration, service } from './fleet.ts';
+import { migration, RENAME_BOTH, service } from './fleet.ts';
 import type { TestForge, TestRepository } from './forges/test-forge.ts';
 import type { Files } from './registry.ts';
 import { test, type User } from './story.ts';
 
 export const BRANCH = 'drover/rename';
-
-/** Renames `sum` in the library and its caller, so that Drover's own gates pass. */
-export const RENAME_BOTH = `step('rename', async (repo) => {
-  for (const file of ['lib.js', 'index.js']) await repo.write(file, (await repo.read(file)).replaceAll('sum', 'total'));
-})`;
 
 /** The tests only load `deploy.js`. CI runs `smoke.js`, which calls the export that it names. */
 export function deployed(entry: 'sum' | 'version', files: Files = {}): Files {

@@ -5,7 +5,7 @@ import { makeRepository } from '../make-repository.ts';
 import type { RunFlags } from '../move-rows.ts';
 import { runMigration } from '../run-migration.ts';
 import { homeDir, withBoard } from '../settings.ts';
-import { resolveTargets } from '../targets.ts';
+import { resolveTargets } from '../targets/index.ts';
 import { print } from '../views/text.ts';
 
 export async function demo(flags: Pick<RunFlags, 'sandbox'>): Promise<void> {

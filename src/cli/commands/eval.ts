@@ -9,7 +9,7 @@ import type { RunFlags } from '../move-rows.ts';
 import type { RecipeOptions } from '../recipes.ts';
 import { runOn } from '../run-migration.ts';
 import { homeDir, VERSION } from '../settings.ts';
-import { targetsOf } from '../targets.ts';
+import { targetsOf } from '../targets/index.ts';
 
 const DEFAULT_MAX_USD = 10;
 

@@ -11,7 +11,7 @@ import { moveRows, type Run, type RunFlags } from '../move-rows.ts';
 import { findRecipe, type RecipeOptions } from '../recipes.ts';
 import { homeDir, PACKAGE_DIR, VERSION, withBoard } from '../settings.ts';
 import { stopOnSignals } from '../stop.ts';
-import { targetsOf } from '../targets.ts';
+import { targetsOf } from '../targets/index.ts';
 import { plainProgress } from '../views/progress.ts';
 import { print } from '../views/text.ts';
 import { person } from './steer.ts';

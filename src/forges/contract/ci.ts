@@ -76,7 +76,7 @@ export function ciContract(stage: () => Promise<Stage>): void {
     const jobs = ['cancelled', 'failed', 'passed', 'pending', 'skipped'].map((state) => ({ name: state, state }));
     expect(checks).toMatchObject([...jobs, { name: 'status', state: 'passed' }]);
     const text = await forge.ci.log(path, checks[1] as Check);
-    expect(text.trimEnd().slice(-17)).toBe('Error: 2 is not 3');
+    expect(text.trimEnd().split('\n').at(-1)).toBe('\u001b[31mError:\u001b[0m 2 is not 3');
     expect(text.length).toBeGreaterThan(1_900_000);
     expect(text.length).toBeLessThanOrEqual(2 * 2 ** 20);
   });

@@ -140,7 +140,7 @@ test('a re-run that GitLab refuses is false', async ({ server, forge, change }) 
   expect(await forge.ci.rerun(path, checks)).toBe(false);
 });
 
-test("a trace loses the runner's stamps, sections and colours", async ({ forge, change }) => {
+test("a trace loses the runner's stamps and sections, and keeps its colours", async ({ forge, change }) => {
   const lines = [
     '00O section_start:1700000000:step_script[collapsed=true]\r\u001b[0K\u001b[36;1mExecuting\u001b[0;m',
     '01E Error: 2 is',
@@ -150,5 +150,7 @@ test("a trace loses the runner's stamps, sections and colours", async ({ forge, 
   const trace = lines.map((line) => `2026-01-02T03:04:05.123456Z ${line}\n`).join('');
   await change.repo.job(change.head, 'test', 'failed', trace);
   const [check] = await forge.ci.checks(change.path, change.head);
-  expect(await forge.ci.log(change.path, check as Check)).toBe('Executing\nError: 2 is not 3\nERROR: Job failed\n');
+  expect(await forge.ci.log(change.path, check as Check)).toBe(
+    '\u001b[36;1mExecuting\u001b[0;m\nError: 2 is not 3\nERROR: Job failed\n',
+  );
 });

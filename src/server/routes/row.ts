@@ -1,4 +1,5 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import { maskLog } from '../../integrations/secrets.ts';
 import { DroverError } from '../../model/errors.ts';
 import type { App, Desk } from '../context.ts';
 import { detailOf, gatesOf } from '../read/detail.ts';
@@ -62,7 +63,7 @@ export function addRowRoutes(app: App, desk: Desk): void {
       if (!runs.some((run) => run?.log === log)) missing(id, 'such log');
       const bytes = await board.attachment(log);
       const omittedBytes = Math.max(bytes.length - MAX_TEXT_BYTES, 0);
-      return c.json({ text: secrets.mask(textIn(bytes.subarray(omittedBytes))), omittedBytes }, 200);
+      return c.json({ text: maskLog(secrets, textIn(bytes.subarray(omittedBytes))), omittedBytes }, 200);
     },
   );
 

@@ -22,7 +22,7 @@ export const rowSummary = z
     key: z.string().describe('Tells apart several rows of one target.'),
     kind: z.string(),
     status,
-    reason: problem.nullable(),
+    reason: z.union([problem, z.null()]),
     cause: z.string().nullable().describe('The same for stuck rows that fail alike.'),
     waits: z.array(z.object({ stage: z.string(), why: z.string() })).describe('What stages are waiting for.'),
     risk: z.int().min(1).max(5).nullable(),

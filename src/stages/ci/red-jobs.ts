@@ -1,4 +1,5 @@
 import type { Hosted } from '../../forges/hosts.ts';
+import { maskLog } from '../../integrations/secrets.ts';
 import type { Check } from '../../model/check.ts';
 import type { GateComparison, GateSummary } from '../../model/evidence.ts';
 import type { Attachments } from '../../model/stage.ts';
@@ -19,7 +20,7 @@ export async function regressingJobs(
   attachments: Attachments,
 ): Promise<GateComparison[]> {
   const logOf = async (check: Check | undefined): Promise<string> =>
-    check ? crew.secrets.mask(await forge.ci.log(repository, check)) : '';
+    check ? maskLog(crew.secrets, await forge.ci.log(repository, check)) : '';
   const summaryOf = async ({ name, state }: Check, log: string): Promise<GateSummary> => ({
     ...{ name: JOB_PREFIX + name, kind: 'test', command: name, durationMs: 0, runners: [] },
     ...(state === 'failed' ? { result: 'failed', exitCode: 1 } : { result: 'passed', exitCode: 0 }),

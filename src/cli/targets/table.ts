@@ -1,8 +1,8 @@
-import { DroverError } from '../model/errors.ts';
-import { NAME_THE_COLUMN, type TargetColumn, targetColumn } from './target-column.ts';
-import { rowsOf } from './target-rows.ts';
-import { quoted, refuseLine, type Sheet, type SheetRow, shown, startsWithHash } from './target-sheet.ts';
-import { counted } from './views/text.ts';
+import { DroverError } from '../../model/errors.ts';
+import { counted } from '../views/text.ts';
+import { NAME_THE_COLUMN, type TargetColumn, targetColumn } from './column.ts';
+import { rowsOf } from './rows.ts';
+import { quoted, refuseLine, type Sheet, type SheetRow, shown, startsWithHash } from './sheet.ts';
 
 const TOTALS_LABEL = /^((grand |sub-?)?totals?|sum|count|summe|gesamt)(:|\s|$)/i;
 const FIGURE = /^[\p{Sc}\d\s.,%+-]+$/u;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { FORGE_KINDS } from '../forges/forge.ts';
-import { expandHome, URL_LIKE } from './target-name.ts';
+import { FORGE_KINDS } from '../../forges/forge.ts';
+import { expandHome, URL_LIKE } from './name.ts';
 
 const SEARCH_START = new RegExp(`^(${FORGE_KINDS.join('|')}):[^/\\s]`);
 const PATH_START = /^(\.{1,2}|~)?\/./;

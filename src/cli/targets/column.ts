@@ -1,5 +1,5 @@
-import { readsLikeHeading } from './target-clues.ts';
-import { quoted, refuseLine, type Sheet, type SheetRow, startsWithHash } from './target-sheet.ts';
+import { readsLikeHeading } from './clues.ts';
+import { quoted, refuseLine, type Sheet, type SheetRow, startsWithHash } from './sheet.ts';
 
 export interface TargetColumn {
   index: number;

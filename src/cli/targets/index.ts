@@ -1,12 +1,12 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { searchIn } from '../forges/search.ts';
-import type { Migration } from '../migration/definition.ts';
-import { openHosts, searchForge } from './hosts.ts';
-import type { LoadedMigration } from './load-migration.ts';
-import { readList } from './target-list.ts';
-import { limitCount, locate, refuse, URL_LIKE } from './target-name.ts';
-import { oneLine } from './views/text.ts';
+import { searchIn } from '../../forges/search.ts';
+import type { Migration } from '../../migration/definition.ts';
+import { openHosts, searchForge } from '../hosts.ts';
+import type { LoadedMigration } from '../load-migration.ts';
+import { oneLine } from '../views/text.ts';
+import { readList } from './list.ts';
+import { limitCount, locate, refuse, URL_LIKE } from './name.ts';
 
 export interface Target {
   /** An absolute path or a URL. */

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { messageOf } from '../model/errors.ts';
-import { Clues, readsLikeHeading, withoutComment } from './target-clues.ts';
-import { expandHome, limitCount, locate, refuse } from './target-name.ts';
-import { isPlainList } from './target-plain.ts';
-import { readTable } from './target-table.ts';
+import { messageOf } from '../../model/errors.ts';
+import { Clues, readsLikeHeading, withoutComment } from './clues.ts';
+import { expandHome, limitCount, locate, refuse } from './name.ts';
+import { isPlainList } from './plain.ts';
+import { readTable } from './table.ts';
 
 export interface TargetList {
   targets: string[];

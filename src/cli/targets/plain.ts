@@ -1,5 +1,5 @@
-import type { Clues } from './target-clues.ts';
-import { URL_LIKE } from './target-name.ts';
+import type { Clues } from './clues.ts';
+import { URL_LIKE } from './name.ts';
 
 const TABLE_MARK = /[,;\t]|^"/;
 /** A comma in a search's filter is part of its value. */

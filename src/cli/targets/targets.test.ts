@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { toCsv } from '../integrations/csv.ts';
-import { readList, type TargetList } from './target-list.ts';
-import { resolveTargets } from './targets.ts';
+import { toCsv } from '../../integrations/csv.ts';
+import { resolveTargets } from './index.ts';
+import { readList, type TargetList } from './list.ts';
 
 const dir = mkdtempSync(join(tmpdir(), 'drover-lists-'));
 const REPOSITORIES = ['api', 'web', 'api,v2', 'my app', 'issue #4', 'größe', '-old', 'remote', 'lists/near'];

@@ -1,7 +1,7 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
-import { unescaped } from '../integrations/csv.ts';
-import { withoutComment } from './target-clues.ts';
-import { quoted, refuseLine, type Sheet, type SheetRow, shown } from './target-sheet.ts';
+import { unescaped } from '../../integrations/csv.ts';
+import { withoutComment } from './clues.ts';
+import { quoted, refuseLine, type Sheet, type SheetRow, shown } from './sheet.ts';
 
 /** The rows under one separator, as far as they could be read. */
 interface Reading {

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
-import { searchIn } from '../forges/search.ts';
-import { DroverError } from '../model/errors.ts';
+import { searchIn } from '../../forges/search.ts';
+import { DroverError } from '../../model/errors.ts';
 
 const MAX_TARGETS = 10_000;
 export const URL_LIKE = /^([a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i;

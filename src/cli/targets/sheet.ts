@@ -1,6 +1,6 @@
-import { clipLine } from '../integrations/clip.ts';
-import type { Clues } from './target-clues.ts';
-import { refuse } from './target-name.ts';
+import { clipLine } from '../../integrations/clip.ts';
+import type { Clues } from './clues.ts';
+import { refuse } from './name.ts';
 
 /** A file that holds a table. Its lines end in LF. */
 export interface Sheet {
