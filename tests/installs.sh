@@ -1,10 +1,20 @@
 #!/bin/sh
-# Installs the last commit outside the checkout, from a git URL and from `npm pack`, and runs the demo with each.
+# Installs the last commit outside the checkout, from a git URL and from `npm pack`, and runs the demo and the
+# web app with each.
 set -eu
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export DROVER_CACHE="$checkout/node_modules/.cache/drover-tests"
+
+serves_its_page() {
+  node_modules/.bin/drover serve --port 0 --no-link >served &
+  server=$!
+  until grep -q http served; do kill -0 $server && sleep 0.2 || exit 1; done
+  page=$(node -e 'fetch(process.argv[1]).then((page) => page.text()).then(console.log)' "$(grep -o 'http.*' served)")
+  kill $server
+  printf %s "$page" | grep -q 'Sign in to Drover'
+}
 
 demo_from() {
   mkdir "$scratch/$1"
@@ -14,6 +24,7 @@ demo_from() {
   node_modules/.bin/drover demo >summary
   grep 'demo: 7 rows: 3 merged, 2 review, 1 stuck, 1 skipped' summary || { cat summary; exit 1; }
   node --input-type=module -e "import { defineMigration } from 'drover'; import { nodeUpgrade } from 'drover/recipes'"
+  serves_its_page
 }
 
 (cd "$checkout" && npm pack --silent --pack-destination "$scratch")

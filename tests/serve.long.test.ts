@@ -1,11 +1,10 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
-import { expect, vi } from 'vitest';
-import { condaProgram } from './support/conda-program.ts';
+import { expect, onTestFinished, vi } from 'vitest';
 import { storiesOn } from './support/forge-story.ts';
 import { startGitea } from './support/forges/gitea.ts';
 import { LARGE, largeBoard } from './support/large-board.ts';
+import { startPrometheus } from './support/prometheus.ts';
 import { serve } from './support/serve.ts';
 
 const test = storiesOn(startGitea);
@@ -34,14 +33,23 @@ test("Gitea's webhook wakes a row long before its next poll, and leaves the othe
   expect((await user.rows()).map(({ status }) => status)).toEqual(['merged', 'merged']);
 });
 
-test("Prometheus's own checker accepts the metrics, which count what the board holds", async ({ user }) => {
+test("a real Prometheus scrapes with a viewer's token, and counts what the board holds", async ({ user }) => {
   await largeBoard(join(user.dir, '.drover'), 200);
+  const credentials = (await user.drover('token', 'create', 'prometheus')).stdout;
   const server = await serve(user);
   await Promise.all(['/api/rows/1', '/api/rows/2', '/made/up'].map((path) => server.get(path)));
-  const input = await (await server.call('GET', '/metrics')).text();
-  await execa({ input })`${join(dirname(await condaProgram('prometheus')), 'promtool')} check metrics`;
+  const prometheus = await startPrometheus({
+    ...{ job_name: 'drover', scrape_interval: '1s', authorization: { credentials } },
+    static_configs: [{ targets: [new URL(server.url).host] }],
+  });
+  onTestFinished(prometheus.stop);
+  async function samples(query) {
+    const response = await fetch(`${prometheus.url}/api/v1/query?${new URLSearchParams({ query })}`);
+    return (await response.json()).data.result.map(({ value }) => Number(value[1]));
+  }
+  await expect.poll(() => samples('sum(drover_rows)'), { timeout: 60_000, interval: 250 }).toEqual([200]);
   const stuck = (await user.rows()).filter(({ status }) => status === 'stuck').length;
-  expect(input).toContain(`drover_rows{migration="${LARGE}",status="stuck"} ${stuck}\n`);
-  expect(input).toContain('drover_http_request_duration_seconds_count{route="/api/rows/:id",status="200"} 2\n');
-  expect(input).not.toContain('made');
+  expect(await samples(`drover_rows{migration="${LARGE}",status="stuck"}`)).toEqual([stuck]);
+  expect(await samples('drover_http_request_duration_seconds_count{route="/api/rows/:id"}')).toEqual([2]);
+  expect(await samples('{route=~".*made.*"}')).toEqual([]);
 });

@@ -13,8 +13,8 @@ export interface Prometheus {
   stop(): Promise<void>;
 }
 
-/** A real server, which scrapes five times a second. */
-export async function startPrometheus(): Promise<Prometheus> {
+/** A real server, which scrapes five times a second. `jobs` are further entries of its `scrape_configs`. */
+export async function startPrometheus(...jobs: object[]): Promise<Prometheus> {
   const program = await condaProgram('prometheus');
   const folder = await mkdtemp(join(tmpdir(), 'drover-prometheus-'));
   let [metrics, scrapes] = ['', 0];
@@ -23,7 +23,7 @@ export async function startPrometheus(): Promise<Prometheus> {
     response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(metrics);
   });
   const job = { job_name: 'test', scrape_interval: '200ms', static_configs: [{ targets: [new URL(target.url).host] }] };
-  await writeFile(join(folder, 'prometheus.yml'), JSON.stringify({ scrape_configs: [job] }));
+  await writeFile(join(folder, 'prometheus.yml'), JSON.stringify({ scrape_configs: [job, ...jobs] }));
 
   const { url, close: freePort } = await serve((_, response) => response.end());
   freePort();
