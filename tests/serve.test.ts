@@ -49,3 +49,14 @@ test('it moves the rows of several migrations, and ends when one cannot start', 
   expect([failed.exitCode, failed.stderr]).toEqual([2, expect.stringContaining('none has no targets yet')]);
   expect(failed.stdout).not.toContain('token=');
 });
+
+test('a variable that a gate is granted stays out of the logs that a viewer reads', async ({ user }) => {
+  await user.repo('a', service());
+  user.env.LICENCE = 'a-licence-of-our-own';
+  const gates = "gates: { lint: { run: 'echo under $LICENCE', env: ['LICENCE'] } }";
+  await user.write({ 'm.ts': migration(`targets: ['a'], ${gates}`, RENAME_BOTH) });
+  await user.drover('run', 'm.ts');
+  const server = await serve(user, 'm.ts');
+  const { before } = (await server.get('/api/rows/1')).gates.find(({ name }) => name === 'lint');
+  expect((await server.get(`/api/rows/1/logs/${before.log}`)).text).toBe('under [masked LICENCE]\n');
+});

@@ -35,11 +35,7 @@ export async function openCrew(
   const opened = await openAgents(all, { env, dir, warn, price: flags.price });
   const agents = opened.slice(0, specs.length);
   const strongestModel = agents.findLast(({ kind }) => kind !== 'command');
-  const grants = [...all.map(settingsOf), ...Object.values(gateSettingsOf(migration))];
-  const secrets = secretsIn(env, [
-    ...CHAT_SECRETS,
-    ...grants.flatMap((grant) => (!grant ? [] : 'model' in grant ? (grant.keyEnv ?? []) : (grant.env ?? []))),
-  ]);
+  const secrets = secretsIn(env, secretNamesOf(migration, all));
   return {
     ...{ agents, secrets, price: flags.price, spans: new RowSpans(await openTracer({ env, secrets, warn })) },
     id: createHash('sha256').update(JSON.stringify(all)).digest('hex'),
@@ -49,6 +45,15 @@ export async function openCrew(
       migration: { maxUsd: flags.maxUsd ?? maxUsd, maxTokens, maxTurns, maxMinutes },
     },
   };
+}
+
+/** The variables that hold a key or are granted, and so are secret whatever they are called. */
+export function secretNamesOf(migration: Migration, agents = migration.repair?.agents ?? []): string[] {
+  const grants = [...agents.map(settingsOf), ...Object.values(gateSettingsOf(migration))];
+  return [
+    ...CHAT_SECRETS,
+    ...grants.flatMap((grant) => (!grant ? [] : 'model' in grant ? (grant.keyEnv ?? []) : (grant.env ?? []))),
+  ];
 }
 
 function specsIn(given: readonly string[]): readonly AgentSpec[] {

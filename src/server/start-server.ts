@@ -15,6 +15,8 @@ export interface ServerOptions extends Pick<Desk, 'board' | 'env' | 'warn'>, Fro
   /** 0 takes any that is free. */
   port: number;
   publicUrl?: URL;
+  /** Variables whose values are masked, beside those whose names give them away. */
+  secretNames?: readonly string[];
 }
 
 export interface Server {
@@ -30,12 +32,12 @@ const MAX_CONNECTIONS = 2000;
 const EVERYWHERE = ['0.0.0.0', '::'];
 
 export async function startServer(options: ServerOptions): Promise<Server> {
-  const { board, env, warn, host, port, publicUrl } = options;
+  const { board, env, warn, host, port, publicUrl, secretNames = [] } = options;
   const listed = (env.DROVER_ALLOWED_HOSTS ?? '').split(',').flatMap((entry) => entry.trim() || []);
   const wrong = listed.find((entry) => !authorityIn(entry));
   if (wrong) throw new DroverError('usage', `DROVER_ALLOWED_HOSTS holds "${wrong}", which is no host[:port].`);
   const stopping = new AbortController();
-  const secrets = secretsIn(env, []);
+  const secrets = secretsIn(env, secretNames);
   const desk = { board, env, warn, secrets, signal: stopping.signal, catalogue: await Catalogue.open(board, secrets) };
   const app = createApp(desk, { publicUrl, hosts: EVERYWHERE.includes(host) ? listed : [host, ...listed] }, options);
 

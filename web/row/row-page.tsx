@@ -120,7 +120,7 @@ function Repairs({ repairs }: Pick<NonNullable<RowDetail['change']>, 'repairs'>)
       {[...lines].map(([key, { skill, summary, kept, result }]) => (
         <li key={key}>
           <strong>{kept ? 'Repaired' : 'Tried, and undone'}</strong> <code>{visible(skill)}</code> {visible(summary)}{' '}
-          <span className="muted">{visible(result)}</span>
+          <span className="muted">· {visible(result)}</span>
         </li>
       ))}
     </ul>

@@ -14,7 +14,10 @@ interface Props {
 }
 
 /** No item has the focus at first, so that a second Enter chooses nothing. */
-const takeFocus = (menu: HTMLElement | null): void => menu?.focus();
+function takeFocus(menu: HTMLElement | null): void {
+  menu?.focus();
+  menu?.parentElement?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+}
 
 export function ChoiceMenu({ label, choices, warning, onClose }: Props): ReactNode {
   function move(event: KeyboardEvent<HTMLElement>): void {

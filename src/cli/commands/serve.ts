@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { Board } from '../../board/board.ts';
 import { DroverError } from '../../model/errors.ts';
 import { type Server, startServer } from '../../server/start-server.ts';
+import { secretNamesOf } from '../crew.ts';
 import { DEMO, demoMigration } from '../demo-fleet.ts';
 import { loadMigration } from '../load-migration.ts';
 import { moveRows, type Run, type RunFlags } from '../move-rows.ts';
@@ -35,16 +36,9 @@ export async function serve(names: string[], flags: ServeFlags): Promise<void> {
 
   async function work(board: Board): Promise<void> {
     const { host, port, url: publicUrl } = flags;
-    const server = await startServer({
-      board,
-      env,
-      host,
-      port,
-      publicUrl,
-      page,
-      version: VERSION,
-      warn: progress.note,
-    });
+    const secretNames = runs.flatMap(({ migration }) => secretNamesOf(migration));
+    const options = { board, env, host, port, publicUrl, page, secretNames };
+    const server = await startServer({ ...options, version: VERSION, warn: progress.note });
     try {
       for (const warning of warningsAbout(server, flags)) progress.note(warning);
       await announce(board, server, runs, flags);
