@@ -53,7 +53,7 @@ test('it moves the rows of several migrations, and ends when one cannot start', 
 test('a variable that a gate is granted stays out of the logs that a viewer reads', async ({ user }) => {
   await user.repo('a', service());
   user.env.LICENCE = 'a-licence-of-our-own';
-  const gates = "gates: { lint: { run: 'echo under $LICENCE', env: ['LICENCE'] } }";
+  const gates = "gates: { lint: { command: 'echo under $LICENCE', env: ['LICENCE'] } }";
   await user.write({ 'm.ts': migration(`targets: ['a'], ${gates}`, RENAME_BOTH) });
   await user.drover('run', 'm.ts');
   const server = await serve(user, 'm.ts');
