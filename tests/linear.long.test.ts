@@ -1,13 +1,13 @@
+import { createHmac } from 'node:crypto';
 import { rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import { openBoard } from '../src/board/open-board.ts';
-import { nudgeIntakes } from '../src/fleet/linear/nudge.ts';
 import { migration, service } from './support/fleet.ts';
 import { storiesOn } from './support/forge-story.ts';
 import { startGitea } from './support/forges/gitea.ts';
 import { linearSchema } from './support/linear/schema.ts';
 import { LINEAR_KEY, startLinear } from './support/linear.ts';
+import { serve } from './support/serve.ts';
 import { like, type User } from './support/story.ts';
 
 const NOTE_TITLE = "step('note it', (repo) => repo.write('NOTES.md', `${repo.row.ticket?.title}\\n`))";
@@ -75,37 +75,28 @@ test('twenty tickets at five are twenty draft pull requests in the morning', asy
   expect(await user.drover('run', 'm.ts')).toMatchObject({ exitCode: 2, stderr: like(/GITEA_TOKEN is not set/) });
 });
 
-test('a nudge brings a ticket to an agent, and its change merges only once a person approves', async ({ user }) => {
+test('a signed webhook brings a ticket to an agent, and its change merges once a person approves', async ({ user }) => {
   const linear = await linearFor(user);
   const repo = await user.repo('api', service());
   await user.write({ 'm.ts': migration("linear: { label: 'drover', repositories: ['./api'] }", AGENT) });
-  const running = user.drover(
-    'run',
-    'm.ts',
-    '--watch',
-    '--auto-merge',
-    '--max-risk',
-    '5',
-    '--agent',
-    'command:grep describes > ASKED.md',
-  );
-  const until = (met: () => unknown) => vi.waitUntil(met, { timeout: 30_000, interval: 200 });
-  try {
-    await until(() => linear.requests.includes('DroverIssues'));
-    const ticket = linear.file('Say "hello"', 'Repo: api');
-    const board = await openBoard({ home: join(user.dir, '.drover'), version: '0.1.0', create: false });
-    onTestFinished(() => board.close());
-    await nudgeIntakes(board);
-    await until(async () => (await board.list())[0]?.row.status === 'review');
-    expect((await board.row(1)).row.reason).toMatchObject({ code: 'human-review', message: like(/A ticket asked/) });
-    expect(await repo.head()).toBe(repo.firstCommit);
-    await board.command(1, 'approve', 'pat');
-    await until(() => ticket.state.name === 'Done');
-    expect(await repo.read('ASKED.md')).toContain('"title":"Say \\"hello\\""');
-  } finally {
-    running.kill('SIGINT');
-    await running;
-  }
+  user.env.LINEAR_WEBHOOK_SECRET = 'between us';
+  const flags = ['--auto-merge', '--max-risk', '5', '--poll', '3600', '--agent', 'command:grep describes > ASKED.md'];
+  const server = await serve(user, 'm.ts', ...flags);
+  const until = (met: () => unknown) => vi.waitUntil(met, { timeout: 60_000, interval: 200 });
+  await until(() => linear.requests.includes('DroverIssues'));
+  const ticket = linear.file('Say "hello"', 'Repo: api');
+  const body = JSON.stringify({ type: 'Issue', webhookTimestamp: Date.now() });
+  const headers = { 'linear-signature': createHmac('sha256', 'between us').update(body).digest('hex') };
+  await fetch(`${server.url}/webhooks/linear`, { method: 'POST', headers, body });
+
+  await until(async () => (await server.get('/api/rows/1')).status === 'review');
+  const { reason, version } = await server.get('/api/rows/1');
+  expect(reason).toMatchObject({ code: 'human-review', message: like(/A ticket asked/) });
+  expect(await repo.head()).toBe(repo.firstCommit);
+  await server.call('POST', '/api/commands', { command: 'approve', rows: [{ id: 1, version }] });
+  await until(() => ticket.state.name === 'Done');
+  expect(await repo.read('ASKED.md')).toContain('"title":"Say \\"hello\\""');
+  await server.stop();
 });
 
 test('a run covers its targets and its tickets, and goes on without Linear, but not with a wrong key', async ({
@@ -125,11 +116,13 @@ test('a run covers its targets and its tickets, and goes on without Linear, but 
   expect(linear.writes).toEqual([]);
 
   linear.intercept = () => ({ status: 502, body: 'Bad gateway' });
-  expect(await run()).toMatchObject({ exitCode: 0, stdout: like(/2 merged/), stderr: like(/Rows go on/) });
-  expect([await api.read('NOTES.md'), await web.read('NOTES.md')]).toEqual(['Note this\n', 'undefined\n']);
+  const held = like(/It merges once Linear can be read/);
+  expect(await run()).toMatchObject({ exitCode: 0, stdout: held, stderr: like(/takes no new ticket/) });
+  expect([await api.head(), await web.read('NOTES.md')]).toEqual([api.firstCommit, 'undefined\n']);
+  expect((await user.drover('set', 'api', 'ticket=ENG-2')).stderr).toContain('edited in Linear');
   linear.intercept = undefined;
   await run();
-  expect(ticket.state.name).toBe('Done');
+  expect([ticket.state.name, await api.read('NOTES.md')]).toEqual(['Done', 'Note this\n']);
 });
 
 test('a URL that tickets may name needs the sandbox before any ticket does', async ({ user, scene }) => {

@@ -280,6 +280,33 @@ describe('steering from the ticket', () => {
     expect(await row(2)).toMatchObject({ status: 'open', ticket: { description: 'acme/api' } });
   });
 
+  test('once its change has landed, a ticket starts nothing, whatever it names', async () => {
+    const { linear, turn, write, rows } = await scene();
+    const ticket = linear.file('Fix', 'acme/api');
+    await turn();
+    await write(1, { status: 'merged' });
+    await turn();
+    for (const description of ['Repo: web', 'Somewhere']) {
+      ticket.moveTo('Todo').description = description;
+      await turn();
+    }
+    expect([await rows(), ticket.comments()]).toEqual([['eng-1 merged'], []]);
+  });
+
+  test('a reopened ticket follows its row again', async () => {
+    const { linear, turn, write } = await scene();
+    const ticket = linear.file('Fix', 'acme/api');
+    await turn();
+    await write(1, { status: 'open', pr });
+    await turn();
+    const inReview = ticket.state.name;
+    for (const state of ['Canceled', 'Todo']) {
+      ticket.moveTo(state);
+      await turn();
+    }
+    expect(ticket.state.name).toBe(inReview);
+  });
+
   test('an edit that names another repository moves the work there, and a vague one does not', async () => {
     const { linear, turn, start, rows, row } = await scene();
     const ticket = linear.file('Fix', 'acme/api');
@@ -302,6 +329,17 @@ describe('a Linear that says no', () => {
     await expect(start({ connection })('first')).rejects.toMatchObject({ code: 'linear-key-refused' });
     await expect(start({ settings: { ...SETTINGS, label: 'drovr' } })('first')).rejects.toThrow(/no label "drovr"/);
     await expect(start({ settings: { ...SETTINGS, team: 'Eng Team' } })('first')).rejects.toThrow(/no team/);
+  });
+
+  test('a run with no --watch tries its one poll again', async () => {
+    const { linear, turn, rows } = await scene({ watch: false });
+    linear.file('Fix', 'acme/api');
+    linear.intercept = () => {
+      linear.intercept = undefined;
+      return { status: 502, body: 'Bad gateway' };
+    };
+    await turn('first');
+    expect(await rows()).toEqual(['eng-1 queued']);
   });
 
   test('any other refusal is a warning, which never quotes the key', async () => {

@@ -1,7 +1,9 @@
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { stagePicking } from '../src/board/fixture.ts';
 import { AUTOMATION, USERS } from './support/monday/account.ts';
 import { askAbout, mirrorBenches, SAYS, STATUS, signal } from './support/monday/bench.ts';
+import { failure } from './support/monday/server.ts';
 
 const bench = mirrorBenches();
 
@@ -31,10 +33,10 @@ describe('an edit becomes a command', () => {
   test('cells are set and cleared, before a command that came with them', async () => {
     const { account, pass, row, id } = await asked({ cells: ['ticket', 'wave'] });
     account.edit('api', STATUS, 'approve');
-    const typed = { Risk: '1', Owners: '@a,@b', ticket: '1.10', wave: '2' };
+    const typed = { Owners: '@a,@b', ticket: '1.10', wave: '2' };
     for (const [title, text] of Object.entries(typed)) account.edit('api', title, text);
     await pass();
-    expect(await row(id)).toMatchObject({ status: 'green', risk: 1, owners: '@a,@b', ticket: '1.10', wave: 2 });
+    expect(await row(id)).toMatchObject({ status: 'green', owners: '@a,@b', ticket: '1.10', wave: 2 });
     account.edit('api', 'ticket', '');
     account.edit('api', 'Owners', '@c');
     await pass();
@@ -52,9 +54,9 @@ describe('an edit becomes a command', () => {
     await pass();
     expect(await acts(id)).toEqual([]);
     account.edit('api', 'Risk', '2', USERS.tess);
-    account.edit('api', STATUS, 'approve', USERS.tess);
+    account.edit('api', STATUS, 'skip', USERS.tess);
     await pass();
-    expect(await acts(id)).toEqual(['Tess Token: set', 'Tess Token: approve']);
+    expect(await acts(id)).toEqual(['Tess Token: set', 'Tess Token: skip']);
     expect((await row(id)).risk).toBe(2);
   });
 
@@ -178,6 +180,68 @@ describe('an approval never passes a newer commit', () => {
   });
 });
 
+describe('a "no" holds for whatever the row has become', () => {
+  const signing = { stages: [{ ...stagePicking({}), requiredForMerge: ['signedOff'] }] };
+
+  test.each([
+    [STATUS, 'reject', { status: 'closed' }],
+    [STATUS, 'skip', { status: 'skipped' }],
+    ['Risk', '5', { risk: 5 }],
+    ['signedOff', 'No', { signedOff: 'No' }],
+  ])('%s set to %s', async (title, text, expected) => {
+    const { account, write, open, row, id } = await asked({ cells: ['signedOff'] });
+    account.edit('api', title, text);
+    await write(id, askAbout('c2'));
+    await open(signing).turn('last', signal);
+    expect(await row(id)).toMatchObject(expected);
+  });
+
+  test('and words that are neither yes nor no are put back', async () => {
+    const { account, open, acts, id, says } = await asked({ cells: ['signedOff'] });
+    account.edit('api', 'signedOff', 'not yet');
+    await open(signing).turn('last', signal);
+    expect([await acts(id), says()]).toEqual([[], expect.stringContaining('Write yes or no.')]);
+  });
+
+  test('and is read before a merge, in one call for all rows, or the merge waits', async () => {
+    const { monday, account, open, row, id } = await asked();
+    const hearAll = async (mirror) =>
+      Promise.all([await row(id), await row(id)].map((one) => mirror.hear(one, signal)));
+    const overviews = () => monday.calls.filter(({ name }) => name === 'Overview').length;
+    const [before, down] = [overviews(), open()];
+    monday.once('Overview', () => failure(503, 'SERVICE_UNAVAILABLE'));
+    await expect(hearAll(down)).rejects.toThrow('SERVICE_UNAVAILABLE');
+    await expect(hearAll(down)).rejects.toThrow('SERVICE_UNAVAILABLE');
+
+    account.edit('api', STATUS, 'reject');
+    const up = open();
+    await hearAll(up);
+    await hearAll(up);
+    expect([(await row(id)).status, overviews() - before]).toEqual(['closed', 2]);
+  });
+
+  test('and what that read refuses is put back by the next pass', async () => {
+    const { account, open, row, id, says } = await asked({ everySeconds: 1 });
+    const mirror = open();
+    await mirror.turn('last', signal);
+    account.edit('api', 'Risk', '0');
+    await setTimeout(1100);
+    await mirror.hear(await row(id), signal);
+    account.wait(600);
+    await mirror.turn('last', signal);
+    expect([account.shown('api').Risk, says()]).toEqual(['3', expect.stringContaining('from 1 to 5')]);
+  });
+
+  test('and is waited for while the log lags behind the item', async () => {
+    const { account, open, row, id } = await asked();
+    account.logLagMs = 60_000;
+    account.edit('api', STATUS, 'reject');
+    const mirror = open();
+    await mirror.turn('last', signal);
+    await expect(mirror.hear(await row(id), signal)).rejects.toMatchObject({ code: 'monday-lags' });
+  });
+});
+
 describe('an edit that does not count is put back, and the item says why', () => {
   test.each([
     [STATUS, 'merged', USERS.ada, 'Choose approve, retry, reject or skip.'],
@@ -225,6 +289,26 @@ describe('an edit that does not count is put back, and the item says why', () =>
     Object.assign(account.log.at(-1)?.data ?? {}, { value: undefined, new_value: 1 });
     await pass();
     expect([(await row(id)).risk, says()]).toEqual([3, expect.stringContaining('Not applied')]);
+  });
+
+  test('an approval that came with a new risk', async () => {
+    const { account, pass, acts, id, says } = await asked();
+    account.edit('api', 'Risk', '2');
+    account.edit('api', STATUS, 'approve');
+    await pass();
+    expect([await acts(id), says()]).toEqual([['Ada Lovelace: set'], expect.stringContaining('changes the question')]);
+  });
+
+  test('an edit that the log shows only after a later one', async () => {
+    const { account, pass, acts, id } = await asked();
+    account.logLagMs = 60_000;
+    account.edit('api', STATUS, 'reject');
+    account.logLagMs = 0;
+    account.edit('api', STATUS, 'approve');
+    await pass();
+    account.wait(61);
+    await pass();
+    expect(await acts(id)).toEqual(['Ada Lovelace: approve']);
   });
 
   test('an edit that somebody else covered', async () => {

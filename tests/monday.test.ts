@@ -1,6 +1,7 @@
 import { parse, validate } from 'graphql';
 import { describe, expect, test } from 'vitest';
 import { mondaySchema as settings } from '../src/integrations/monday/settings.ts';
+import { defineMigration } from '../src/migration/definition.ts';
 import { BOARD } from './support/monday/account.ts';
 import { mirrorBenches, SAYS, STATUS, signal } from './support/monday/bench.ts';
 import { fail } from './support/monday/resolvers.ts';
@@ -224,6 +225,11 @@ describe('set-up', () => {
     await expect(first()).rejects.toThrow(`no active board ${BOARD}`);
     const elsewhere = await bench({ board: 7 });
     await expect(elsewhere.open().turn('first', signal)).rejects.toMatchObject({ code: 'monday-board' });
+  });
+
+  test('a ticket from Linear is no column', () => {
+    const both = { linear: { label: 'drover', repositories: ['./a'] }, monday: { board: 1, cells: ['ticket'] } };
+    expect(() => defineMigration({ name: 'a', steps: [], ...both })).toThrow(/edited only there/);
   });
 
   test.each([{ board: 'boards/1' }, { board: 1, cells: ['evidence'] }, { board: 1, steer: ['Ada'] }, { bord: 1 }])(

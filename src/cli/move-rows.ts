@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import type { Board } from '../board/board.ts';
 import { CAPS } from '../board/ledger.ts';
 import type { Scope } from '../board/queue.ts';
-import { accompanied } from '../fleet/companion.ts';
+import { accompanied, whyUnheard } from '../fleet/companion.ts';
 import { Herald } from '../fleet/herald.ts';
 import { type FleetObserver, runFleet } from '../fleet/run-fleet.ts';
 import { NEWS_KINDS, type NewsKind, openChat } from '../integrations/chat/index.ts';
@@ -88,6 +88,10 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
     const hosted = involved.filter(({ target }) => hosts.of(target)).length;
     const pollMs = flags.poll ? flags.poll * 1000 : Math.max(MIN_POLL_MS, hosted * POLL_MS_PER_HOSTED_ROW);
     const census = new Census(board, name);
+    const { concurrency = Math.min(Math.max(availableParallelism(), 2), 8), dryRun = false, watch = false } = flags;
+    const { note: warn } = progress;
+    const wiring = { board, migration, hosts, allowed, env, dryRun, watch, note: warn, mask: crew.secrets.mask };
+    const companions = only ? [] : await openCompanions({ ...wiring, pollMs: flags.poll && pollMs });
     const ownStages = pipeline({
       ...{ migration, workspace, ecosystem, board, crew, hosts, census, pollMs, env },
       policy: {
@@ -97,6 +101,7 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       skills: skillLibrary(run.skills, progress.note),
       lookout: new Lookout(hosts, pollMs),
       tellsReleases: isHeard('released'),
+      whyUnheard: (row) => whyUnheard(row, { companions, signal }),
     });
     const scope = await takeScope(board, run);
     if (!only) await board.setRecord(name, CAPS, crew.caps);
@@ -104,8 +109,6 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
     // A row may go by another spelling of its repository than the one that was named.
     await place(rows);
 
-    const { concurrency = Math.min(Math.max(availableParallelism(), 2), 8), dryRun = false, watch = false } = flags;
-    const { note: warn } = progress;
     const admit = async (target: string): Promise<void> => {
       machinery.checkSandboxFor(target);
       await place([{ target }]);
@@ -118,8 +121,6 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       const tells = !dryRun && NEWS_KINDS.some(isHeard);
       return tells ? new Herald({ board, migration, census, chat, warn }).during(moving, signal) : moving;
     };
-    const wiring = { board, migration, hosts, allowed, env, dryRun, watch, note: warn, mask: crew.secrets.mask };
-    const companions = only ? [] : await openCompanions({ ...wiring, pollMs: flags.poll && pollMs });
     await accompanied(() => board.asLoop(name, move), { companions, signal, warn });
     // The last row to fail may have tripped the breaker with no other row left to notice.
     if (!dryRun) await pauseOf({ migration, census }, board.records(name));

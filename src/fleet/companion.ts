@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors.ts';
+import type { Row } from '../model/row.ts';
 
 /** Before any row moves, about once a second while they do, and when they have come to rest. */
 export type Moment = 'first' | 'meanwhile' | 'last';
@@ -9,6 +10,8 @@ export interface Companion {
   name: string;
   /** It paces itself: most turns find that nothing is due. A first turn that throws ends the run before it starts. */
   turn(moment: Moment, signal: AbortSignal): Promise<void>;
+  /** Takes in any "no" that people may have said to this row's merge. It throws when it cannot tell. */
+  hear(row: Row, signal: AbortSignal): Promise<void>;
 }
 
 export interface Company {
@@ -18,6 +21,16 @@ export interface Company {
 }
 
 const TURN_MS = 1000;
+
+/** Why nobody can tell whether people have objected to the row, if that is so. */
+export async function whyUnheard(row: Row, { companions, signal }: Omit<Company, 'warn'>): Promise<string | undefined> {
+  for (const companion of companions) {
+    const failure = await companion.hear(row, signal).then(() => undefined, messageOf);
+    if (failure !== undefined)
+      return `It merges once ${companion.name} can be read, where people may stop it. ${failure}`;
+  }
+  return undefined;
+}
 
 /** A companion that fails later on costs a warning, and never a row. */
 export async function accompanied(work: () => Promise<void>, { companions, signal, warn }: Company): Promise<void> {

@@ -22,7 +22,9 @@ test.each([
   ['＝1', "'＝1"],
   [' \u00a0-1+1', "' \u00a0-1+1"],
   ['\t=1', "'\t'=1"],
-  ['\r\n+1', "'\r\n'+1"],
+  ['\r\n+f(1)', "'\r\n'+f(1)"],
+  ['a\n-1|cmd', "a\n'-1|cmd"],
+  ['Found:\n- one, two.\n@scope/y; -3', "Found:\n- one, two.\n'@scope/y; -3"],
   ['a; =1', "a;' =1"],
   ['a;"=1', 'a;\'"=1'],
   [['a;=1'], '["a;\'=1"]'],
@@ -30,14 +32,17 @@ test.each([
   expect(cellOf(text)).toBe(written);
 });
 
-test('no cell is a formula, whatever a spreadsheet splits on and whether or not it heeds quotes', () => {
-  const text = fc.string({ unit: fc.constantFrom(...'=+-@ \t\r\n;,"\'a'), maxLength: 8 });
+test('no cell can call a function, whatever a spreadsheet splits on and whether or not it heeds quotes', () => {
+  const text = fc.string({ unit: fc.constantFrom(...'=+-@ \t\r\n;,"\'a('), maxLength: 8 });
   const property = fc.property(text, text, (first, second) => {
     const csv = toCsv([{ first, second }], ['first', 'second']);
     const byCommas = parse(csv, { record_delimiter: ['\n', '\r'] }).flat();
     // After a tab, a semicolon or a line break, the next value follows a comma, which begins no formula.
-    const cells = [...byCommas, ...csv.split(/[;\r\n]/), ...csv.split(/[\t\r\n]/)];
-    expect(cells.filter((cell) => /^[\s"]*[=+\-@]/.test(cell))).toEqual([]);
+    const pieces = [...csv.split(/[;\r\n]/), ...csv.split(/[\t\r\n]/)];
+    // A quote straight after a word is a syntax error, whatever follows it.
+    const risky = pieces.filter((piece) => !/^[\s"]*[+\-@][-@ ,a]*a($|")/.test(piece));
+    expect(risky.filter((piece) => /^[\s"]*[=+\-@]/.test(piece))).toEqual([]);
+    expect(byCommas.filter((cell) => /^\s*[=+\-@]/.test(cell))).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 3000 });
 });

@@ -121,9 +121,17 @@ const schema = z.strictObject({
   stages: z.array(stageSchema).optional(),
 });
 
+const keepsTicketsInLinear = ({ linear, monday }: z.infer<typeof schema>): boolean =>
+  !(linear && monday?.cells?.includes('ticket'));
+const TICKET_MIRRORED = { message: 'With `linear`, the cell `ticket` is edited only there', path: ['monday', 'cells'] };
+
 export function defineMigration(migration: Migration): Migration {
-  checked('The migration', schema, migration);
+  checked('The migration', schema.refine(keepsTicketsInLinear, TICKET_MIRRORED), migration);
   return migration;
+}
+
+export function requiredCellsOf({ stages = [] }: Pick<Migration, 'stages'>): string[] {
+  return stages.flatMap((stage) => stage.requiredForMerge ?? []);
 }
 
 /** The first part of a migration that cannot do without an agent. */

@@ -139,3 +139,7 @@ export function cellsOf<Name extends keyof Cells>(row: Row, ...names: Name[]): P
   if (missing.length > 0) throw new Error(`Row ${row.id} is ${row.status} and has no ${missing.join(', ')}.`);
   return row as unknown as Pick<Cells, Name>;
 }
+
+/** Of a cell that merging requires. People type words, and any text would otherwise count as a yes. */
+export const saysNo = (value: unknown): boolean =>
+  !value || (typeof value === 'string' && /^\s*(no?|false)[\s.!]*$/i.test(value));

@@ -1,9 +1,10 @@
 import type { Reviews } from '../forges/forge.ts';
 import { isFromTicket, ticketOf } from '../integrations/linear/ticket.ts';
+import { requiredCellsOf } from '../migration/definition.ts';
 import { verdictOn } from '../migration/judge.ts';
 import { paragraphs, quoted } from '../migration/prompts.ts';
 import { later, type Outcome, type Question, review } from '../model/outcome.ts';
-import { cellsOf, ownersOf, type Row, revertedBy } from '../model/row.ts';
+import { cellsOf, ownersOf, type Row, revertedBy, saysNo } from '../model/row.ts';
 import { doubtBeforeMerge, mergeQuestion } from './merge-policy.ts';
 import { noteCall } from './rollout/shadow.ts';
 import { proposalOf, type Services } from './services.ts';
@@ -21,11 +22,11 @@ export async function withheld(
   context: SupervisedContext,
   reviews?: Reviews,
 ): Promise<Outcome<never> | undefined> {
-  const { stages = [], rollout } = services.migration;
-  const required = stages.flatMap((stage) => stage.requiredForMerge ?? []);
+  const { rollout } = services.migration;
+  const required = requiredCellsOf(services.migration);
   const missing = required.filter((cell) => row[cell] === undefined);
   if (missing.length > 0) return later(CELL_WAIT_MS, `Waiting for ${missing.join(', ')}.`);
-  const refusing = required.filter((cell) => !row[cell]);
+  const refusing = required.filter((cell) => saysNo(row[cell]));
   const requesters = reviews?.changesRequestedBy ?? [];
   const objection = [
     refusing.length > 0 && { code: 'required-cell', message: `${refusing.join(', ')} says no.`, recheck: true },

@@ -1,10 +1,11 @@
+import { requiredCellsOf } from '../migration/definition.ts';
 import { done } from '../model/outcome.ts';
 import { defineStage, type Stage } from '../model/stage.ts';
 import type { Services } from './services.ts';
 
 /** Asks a question afresh once a person has edited a cell that the merge policy reads. It approves nothing. */
 export function reconsiderStage({ migration, board }: Services): Stage {
-  const weighed = ['risk', 'owners', ...(migration.stages ?? []).flatMap((stage) => stage.requiredForMerge ?? [])];
+  const weighed = ['risk', 'owners', ...requiredCellsOf(migration)];
   return defineStage({
     name: 'reconsider',
     picks: { status: 'review' },

@@ -31,6 +31,8 @@ export interface Services {
   env: NodeJS.ProcessEnv;
   /** Whether anybody is told of a release, so that it is worth looking for. */
   tellsReleases: boolean;
+  /** Takes in what people have said in other tools, or says why that cannot be done. */
+  whyUnheard(row: Row): Promise<string | undefined>;
   workspace: Workspace;
   ecosystem: Ecosystem;
   skills: SkillLibrary;

@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { type Command, valueFrom } from '../../board/steering.ts';
+import { refuseTicketEdit } from '../../integrations/linear/ticket.ts';
 import { DroverError } from '../../model/errors.ts';
 import { findRow } from '../find-row.ts';
 import { withBoard } from '../settings.ts';
@@ -44,7 +45,9 @@ export function set(name: string, assignment: string): Promise<void> {
     );
   }
   return withBoard(async (board) => {
-    const row = await board.set(await findRow(board, name), cell, valueFrom(text), person());
+    const id = await findRow(board, name);
+    refuseTicketEdit((await board.row(id)).row, cell);
+    const row = await board.set(id, cell, valueFrom(text), person());
     print(`#${row.id}  ${nameOf(row)}  ${oneLine(`${cell}=${JSON.stringify(row[cell] ?? null)}`)}`);
   });
 }

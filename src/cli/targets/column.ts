@@ -47,7 +47,17 @@ export function targetColumn(sheet: Sheet, rows: readonly SheetRow[]): TargetCol
       `column ${column + 1} (${quoted(examples.get(column)?.cells[column] ?? '')})`;
     refuseLine(sheet, example.line, `both ${describe(index)} and ${describe(rival)} hold targets.`, NAME_THE_COLUMN);
   }
+  if (chosen.length === 0) refuseWebsites(sheet, examples.get(index), index, named);
   return { index, header, start: header?.line ?? startOf(sheet, rows) };
+}
+
+/** Beside a column of `owner/name`, addresses that do not hold those names are something else. */
+function refuseWebsites(sheet: Sheet, row: SheetRow | undefined, index: number, named: readonly number[]): void {
+  const address = row?.cells[index] ?? '';
+  const name = named.map((column) => row?.cells[column] ?? '').find((cell) => /^[\w.-]+\/[\w.-]+$/.test(cell));
+  if (!row || !name || !/^https?:/.test(address) || address.toLowerCase().includes(name.toLowerCase())) return;
+  const next = `Write github:${name} if that is meant. ${NAME_THE_COLUMN}`;
+  refuseLine(sheet, row.line, `${quoted(address)} is not the address of ${quoted(name)}.`, next);
 }
 
 /** With no header, a title is told by its form: some words, alone in a row at the top. */

@@ -5,6 +5,7 @@ import { messageOf } from '../../model/errors.ts';
 import { Clues, readsLikeHeading, withoutComment } from './clues.ts';
 import { expandHome, limitCount, locate, refuse } from './name.ts';
 import { isPlainList } from './plain.ts';
+import { quoted } from './sheet.ts';
 import { readTable } from './table.ts';
 
 export interface TargetList {
@@ -34,10 +35,15 @@ export function readList(name: string, dir: string): TargetList {
   if (count === 0) refuse(`The list ${file} names no target.`);
   limitCount(count);
   if (table) return table;
-  const [first = ''] = lines;
-  const doubtful = TABLE_NAME.test(file) && readsLikeHeading(first);
-  const notes = doubtful ? [`${file}: "${first}" is read as a target and no heading, as that repository exists.`] : [];
-  return { targets: lines.map(place), notes };
+  const doubt = TABLE_NAME.test(file) && doubtAbout(lines[0] ?? '', clues);
+  return { targets: lines.map(place), notes: doubt ? [`${file}: ${doubt}`] : [] };
+}
+
+/** The first line of a single column may be meant as its heading. */
+function doubtAbout(first: string, clues: Clues): string | undefined {
+  const said = `${quoted(first)} is read as a target and no heading`;
+  if (readsLikeHeading(first)) return `${said}, as that repository exists.`;
+  return /[/:]/.test(first) || clues.exists(first) ? undefined : `${said}. If it is one, change it to "target".`;
 }
 
 function readText(file: string): string {

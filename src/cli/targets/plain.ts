@@ -5,6 +5,9 @@ const TABLE_MARK = /[,;\t]|^"/;
 /** A comma in a search's filter is part of its value. */
 const FILTERED_SEARCH = /^[a-z]+:[^/][^,;\t]*\?\w+=[^\t]*$/;
 
+/** No table has an address in one cell and its `.git` in another. */
+const URL_WITH_COMMA = /^[a-z+]+:\/\/(?!.*(\.git,|:\/\/|@.*:))[^\s;]+\.git$/;
+
 /** Whether the lines of a `.csv`, without their comments, are one target each. A path may well hold a comma. */
 export function isPlainList(lines: readonly string[], clues: Clues): boolean {
   const piecesOf = (line: string): string[] => line.split(/[,;\t"]/).map((piece) => piece.trim());
@@ -14,7 +17,8 @@ export function isPlainList(lines: readonly string[], clues: Clues): boolean {
     /^"?sep=/i.test(line) || piecesOf(line).some((piece) => clues.isHeading(piece));
   if (top.some(announcesTable)) return false;
 
-  const isWhole = (line: string): boolean => clues.isTarget(line) || clues.exists(line) || FILTERED_SEARCH.test(line);
+  const isWhole = (line: string): boolean =>
+    clues.isTarget(line) || clues.exists(line) || [FILTERED_SEARCH, URL_WITH_COMMA].some((form) => form.test(line));
   const marked = lines.filter((line) => TABLE_MARK.test(line) && !isWhole(line));
   const holdsRepository = (line: string): boolean =>
     piecesOf(line).some((piece) => URL_LIKE.test(piece) || clues.isRepository(piece));

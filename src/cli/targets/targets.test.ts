@@ -26,6 +26,7 @@ describe('a plain list whose name ends in .csv reads like any other', () => {
     ['comments', '# repo, owner; "as of May\napi # old, slow\n\n\tweb\t# new\n'],
     ['commas in a path and a glob', 'api,v2\ngithub:acme/{a,{b,c}}\n'],
     ['a comma in a filter', 'github:acme/*?file=a,b.json\n'],
+    ['a comma in a URL', 'https://git.example/a,b.git\napi\n'],
     ['missing paths', 'gone\napi\ngone,too\ntotal\n'],
     ['a repository named like a heading', 'remote\napi\n'],
   ])('with %s', (_, text) => {
@@ -34,6 +35,7 @@ describe('a plain list whose name ends in .csv reads like any other', () => {
 
   test('and says so where its first line could be a heading', () => {
     expect(read('remote\napi\n').notes).toEqual([expect.stringContaining('"remote" is read as a target')]);
+    expect(read('Service\napi\n').notes).toEqual([expect.stringContaining('change it to "target"')]);
   });
 });
 
@@ -55,6 +57,7 @@ describe('a table', () => {
     ['a header that is repeated', `repo,n\napi,1\nrepo,n\n${URL},2\n`],
     ['numbered rows', `#,Repo\n#1,api\n2,${URL}\n`],
     ['names beside addresses', `Repository,URL,Target\nthe api,api,24\npay,${URL},24\n`],
+    ['owner/name beside addresses', `Repo,URL\n,api\nAcme/pay,${URL}\n`],
     ['a column named target among others', `url,target\nhttps://tickets.example/1,api\n,${URL}\n`],
   ])('may have %s', (_, text) => {
     expect(read(text).targets).toEqual(['api', URL]);
@@ -88,6 +91,7 @@ describe('a run stops', () => {
       /line 2: both column 1 \("api"\) and column 2 \("https.*hold targets/,
       /heading "target"/,
     ],
+    ['Repo,URL\nacme/api,https://api.acme.example\n', /line 2: .* not the address of/, /github:acme\/api/],
     ['api,web\n', /line 1: both column 1/, /heading "target"/],
     ['\nname,repo\n"a\n\nb",api\n,\n\npay,\n', /line 8: "pay" has no target in column 2/, /Fill it in/],
     ['repo,n\napi,1\nacme/pay,2\n', /line 3: "acme\/pay" is not one URL/, /github:owner\/name/],

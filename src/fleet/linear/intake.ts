@@ -3,8 +3,11 @@ import { clipLine } from '../../integrations/clip.ts';
 import { LinearClient } from '../../integrations/linear/client.ts';
 import type { Connection } from '../../integrations/linear/connection.ts';
 import { isPassing } from '../../integrations/linear/failure.ts';
-import { messageOf } from '../../model/errors.ts';
+import { isFromTicket } from '../../integrations/linear/ticket.ts';
+import { DroverError, messageOf } from '../../model/errors.ts';
+import type { Row } from '../../model/row.ts';
 import type { Companion, Moment } from '../companion.ts';
+import { Hearing } from '../hearing.ts';
 import { type Allowed, Repositories } from './choose-repository.ts';
 import { refusalInBrief } from './comments.ts';
 import type { Desk } from './desk.ts';
@@ -26,6 +29,7 @@ export interface IntakeOptions extends Pick<Desk, 'board' | 'migration' | 'setti
 /** How long a run's first and last turn wait for another process's turn, and the last for a rate limit. */
 const PATIENCE_MS = 30_000;
 const MAX_BACKOFF_MS = 60_000;
+const FIRST_POLL_TRIES = 3;
 
 /** Turns tickets into rows, and tells tickets what has become of them. */
 export class Intake implements Companion {
@@ -33,6 +37,7 @@ export class Intake implements Companion {
   readonly #options: IntakeOptions;
   readonly #lasting: Pick<Desk, 'rows' | 'repositories' | 'note'>;
   readonly #pace: PollPace;
+  readonly #hearing: Hearing;
   readonly #outbox = new Outbox();
   #isSetUp = false;
   #failures = 0;
@@ -48,24 +53,45 @@ export class Intake implements Companion {
     this.#options = options;
     this.#lasting = { note, rows: new TicketRows(board, migration), repositories: new Repositories(allowed) };
     this.#pace = new PollPace(pollMs);
+    this.#hearing = new Hearing(pollMs);
   }
 
   async turn(moment: Moment, signal: AbortSignal): Promise<void> {
-    const { connection, settings } = this.#options;
+    const { connection, watch } = this.#options;
     if (moment === 'meanwhile' && Date.now() < Math.max(this.#retryAt, connection.restsUntil)) return;
-    const desk = { ...this.#options, ...this.#lasting, linear: new LinearClient(connection, settings, signal) };
+    const desk = this.#deskFor(signal);
     try {
       await this.#work(desk, moment, signal);
       this.#failures = 0;
     } catch (error) {
       this.#retryAt = Date.now() + Math.min(1000 * 2 ** this.#failures++, MAX_BACKOFF_MS);
       if (moment !== 'first' || !isPassing(error)) throw error;
-      desk.note(messageOf(error));
+      if (watch) return desk.note(messageOf(error));
+      // No later turn of this run would start a row.
+      if (this.#failures >= FIRST_POLL_TRIES) return desk.note(`${messageOf(error)} This run takes no new ticket.`);
+      await sleep(this.#retryAt - Date.now(), undefined, { signal }).then(
+        () => this.turn(moment, signal),
+        () => {},
+      );
     }
   }
 
+  async hear(row: Row, signal: AbortSignal): Promise<void> {
+    if (!isFromTicket(row)) return;
+    await this.#hearing.ensure(async () => {
+      const [desk, nudge] = [this.#deskFor(signal), await latestNudge(this.#options.board)];
+      const polled = await this.#withLease(() => this.#poll(desk, nudge, this.#options.watch), PATIENCE_MS, signal);
+      if (!polled) throw new DroverError('linear-busy', 'Another run is reading the tickets.');
+    });
+  }
+
+  #deskFor(signal: AbortSignal): Desk {
+    const { connection, settings } = this.#options;
+    return { ...this.#options, ...this.#lasting, linear: new LinearClient(connection, settings, signal) };
+  }
+
   async #work(desk: Desk, moment: Moment, signal: AbortSignal): Promise<void> {
-    const { board, migration, connection, dryRun } = this.#options;
+    const { board, connection, dryRun } = this.#options;
     const nudge = await latestNudge(board);
     const polls = moment === 'first' || (moment === 'meanwhile' && this.#pace.isDue(nudge));
     await desk.rows.catchUp();
@@ -77,22 +103,34 @@ export class Intake implements Companion {
     if (polls && !this.#isSetUp) await desk.linear.checkSetUp();
     this.#isSetUp ||= polls;
 
-    const act = async (): Promise<true> => {
-      await desk.rows.catchUp();
+    const act = async (): Promise<void> => {
       if (polls) await this.#poll(desk, nudge, moment === 'first' || this.#options.watch);
       if (tells) await this.#outbox.send(desk, moment === 'last');
-      return true;
     };
-    const deadline = Date.now() + (moment === 'meanwhile' ? 0 : PATIENCE_MS);
-    while (!(await board.withLease(`linear:${migration}`, act)) && Date.now() < deadline) {
+    await this.#withLease(act, moment === 'meanwhile' ? 0 : PATIENCE_MS, signal);
+  }
+
+  /** Whether it got its turn. */
+  async #withLease(work: () => Promise<void>, patienceMs: number, signal: AbortSignal): Promise<boolean> {
+    const { board, migration } = this.#options;
+    const deadline = Date.now() + patienceMs;
+    const act = (): Promise<true> =>
+      this.#lasting.rows
+        .catchUp()
+        .then(work)
+        .then(() => true);
+    while (!(await board.withLease(`linear:${migration}`, act))) {
+      if (Date.now() >= deadline) return false;
       await sleep(100, undefined, { signal });
     }
+    return true;
   }
 
   async #poll(desk: Desk, nudge: unknown, starts: boolean): Promise<void> {
     const { connection } = this.#options;
     const sentBefore = connection.sent;
     const refused = await takeTickets(desk, starts);
+    this.#hearing.heard();
     this.#pace.polled(nudge, connection.sent - sentBefore);
     for (const each of refused) {
       desk.note(`${each.ticket.identifier} ${refusalInBrief(each, (name) => clipLine(name, 100))}.`);

@@ -37,6 +37,7 @@ export async function goOn(desk: Desk, { row, ticket }: TicketRow, now: Ticket):
     if (restarts) await board.command(row.id, 'skip', ACTOR);
     if (restarts || (await isSkippedByTicket(desk, row))) {
       await board.set(row.id, 'ticket', now, ACTOR);
+      await rows.note(row.id, { phase: undefined });
       await board.command(row.id, 'retry', ACTOR);
     }
     if ((await rows.dealings(row.id)).calledOff) await rows.note(row.id, { calledOff: false });

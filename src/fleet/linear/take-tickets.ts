@@ -37,13 +37,14 @@ export async function takeTickets(desk: Desk, starts: boolean): Promise<Refused[
       for (const each of own) await callOff(desk, each);
       continue;
     }
-    if (!starts || CLOSED_TYPES.includes(issue.state.type)) continue;
+    // A ticket gets one change, whatever it says once that has landed.
+    if (!starts || CLOSED_TYPES.includes(issue.state.type) || own.some(({ row }) => hasEnded(row))) continue;
     const ticket = ticketFrom(issue, own);
     const choice = repositories.choose(ticket);
     const busy = own.filter(({ row }) => !awaitsEdit(row));
     if ('target' in choice) await workOn(desk, ticket, choice.target, own);
-    // An edit that only blurs which repository is meant stops no work, and is no news once the work has landed.
-    else if (!own.some(({ row }) => hasEnded(row)) && !(await anyLive(desk, busy))) refused.push({ ...choice, ticket });
+    // An edit that only blurs which repository is meant stops no work.
+    else if (!(await anyLive(desk, busy))) refused.push({ ...choice, ticket });
   }
   return refused;
 }

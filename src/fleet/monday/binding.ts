@@ -1,5 +1,7 @@
 import type { Seen } from '../../board/seen.ts';
+import { valueFrom } from '../../board/steering.ts';
 import { DroverError } from '../../model/errors.ts';
+import { type Row, saysNo } from '../../model/row.ts';
 import { type Column, columnFor } from './columns.ts';
 import type { Edit } from './edits.ts';
 import { isAsSent } from './link.ts';
@@ -10,6 +12,13 @@ const READING_MS = 5000;
 
 function stale(message: string): never {
   throw new DroverError('stale', message, 'Look at it again, and repeat the edit if it still holds.');
+}
+
+/** A "no" holds for whatever the row has become. The item of a moving row is nearly always behind it. */
+export function holdsBack({ entry: { text = '' }, column }: Edit, { risk }: Row): boolean {
+  if (column.type === 'status') return text === 'reject' || text === 'skip';
+  if (column.cell === 'risk') return risk !== undefined && Number(text) > risk;
+  return Boolean(column.judges) && text.trim() !== '' && saysNo(valueFrom(text));
 }
 
 /** What the item showed when the edit was made, for the board to hold against the row. When in doubt, it is stale. */

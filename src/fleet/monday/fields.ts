@@ -4,7 +4,7 @@ import { cellOf, versionOf } from '../../board/seen.ts';
 import type { Command } from '../../board/steering.ts';
 import type { StoredRow } from '../../board/stored-row.ts';
 import type { ColumnType } from '../../integrations/monday/items.ts';
-import type { Migration } from '../../migration/definition.ts';
+import { type Migration, requiredCellsOf } from '../../migration/definition.ts';
 import { ownersOf, type Row, type Status } from '../../model/row.ts';
 
 /** One thing that an item shows of its row. */
@@ -30,8 +30,8 @@ export const LABELS: Readonly<Record<Command | Status, string>> = {
   ...{ skipped: 'american_gray', closed: 'blackish', done: 'grass_green' },
 };
 
-export function fieldsOf({ monday, stages = [] }: Pick<Migration, 'monday' | 'stages'>): Field[] {
-  const required = stages.flatMap((stage) => stage.requiredForMerge ?? []);
+export function fieldsOf({ monday, stages }: Pick<Migration, 'monday' | 'stages'>): Field[] {
+  const required = requiredCellsOf({ stages });
   const further = [...new Set(monday?.cells)].map((cell) => fieldFor(cell, required.includes(cell)));
   return [
     { key: 'name', title: 'Name', type: 'name', judged: true, text: ({ row }) => nameOf(row) },

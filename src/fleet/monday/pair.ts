@@ -4,6 +4,8 @@ import type { StoredRow } from '../../board/stored-row.ts';
 import type { Item } from '../../integrations/monday/items.ts';
 import { type Link, newLink } from './link.ts';
 
+const noteFor = (mondayBoard: string): NoteName => `fact:monday:${mondayBoard}`;
+
 /** A row and its item, for the length of one pass. */
 export class Pair {
   stored: StoredRow;
@@ -22,12 +24,15 @@ export class Pair {
     this.#saved = JSON.stringify(link);
   }
 
+  static async linkOf(board: Board, id: number, mondayBoard: string): Promise<Link> {
+    return (await board.notebook(id).read<Link>(noteFor(mondayBoard))) ?? newLink();
+  }
+
   static async all(board: Board, migration: string, mondayBoard: string): Promise<Pair[]> {
-    const note: NoteName = `fact:monday:${mondayBoard}`;
     const pairs: Pair[] = [];
     for (const stored of await board.rows(await board.ids({ migration }))) {
-      const notebook = board.notebook(stored.row.id);
-      pairs.push(new Pair(stored, (await notebook.read<Link>(note)) ?? newLink(), notebook, note));
+      const { id } = stored.row;
+      pairs.push(new Pair(stored, await Pair.linkOf(board, id, mondayBoard), board.notebook(id), noteFor(mondayBoard)));
     }
     return pairs;
   }

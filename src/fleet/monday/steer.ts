@@ -5,7 +5,8 @@ import { clipLine } from '../../integrations/clip.ts';
 import type { Person } from '../../integrations/monday/reader.ts';
 import type { MondaySettings } from '../../integrations/monday/settings.ts';
 import { DroverError } from '../../model/errors.ts';
-import { seenBy } from './binding.ts';
+import type { Row } from '../../model/row.ts';
+import { holdsBack, seenBy } from './binding.ts';
 import { commandIn, coveredByOthers, type Edit, lastWords, steers } from './edits.ts';
 import { remark } from './link.ts';
 import type { Pair } from './pair.ts';
@@ -18,6 +19,9 @@ export interface Steering extends Scene {
   note(text: string): void;
 }
 
+/** In a cell that merging requires, any other text would count as a yes: "not yet" too. */
+const YES_OR_EMPTY = /^\s*(y|yes|true|1)?\s*$/i;
+
 function refuse(message: string): never {
   throw new DroverError('refused', message);
 }
@@ -25,6 +29,7 @@ function refuse(message: string): never {
 /** Turns edits into commands, and says on the item what became of each. They are marked last, so a crash loses none. */
 export async function steer(pair: Pair, edits: readonly Edit[], steering: Steering): Promise<void> {
   const { link, item } = pair;
+  const { risk } = pair.stored.row;
   const words = lastWords(edits, link, item);
   for (const edit of coveredByOthers(edits, link)) {
     tell(edit, 'Not applied. Somebody else changed it before Drover read it.', pair, steering);
@@ -36,7 +41,7 @@ export async function steer(pair: Pair, edits: readonly Edit[], steering: Steeri
     // Even if it was changed back, nobody knows what an approval in between was given for.
     if (shown && column.judged) shown.since = undefined;
     if (entry.text === textFor(column, pair, steering)) continue;
-    const outcome = await apply(edit, pair, steering).then(
+    const outcome = await apply(edit, pair, steering, risk).then(
       () => 'Done.',
       (error: unknown) => {
         if (!(error instanceof DroverError)) throw error;
@@ -57,7 +62,7 @@ function tell({ entry, column }: Edit, outcome: string, { link, stored }: Pair, 
   steering.note(`monday.com, row ${stored.row.id}: ${said}`);
 }
 
-async function apply(edit: Edit, pair: Pair, steering: Steering): Promise<void> {
+async function apply(edit: Edit, pair: Pair, steering: Steering, riskBefore: Row['risk']): Promise<void> {
   const { board, allowed = true, columns } = steering;
   const { column, entry } = edit;
   const { id } = pair.stored.row;
@@ -72,11 +77,18 @@ async function apply(edit: Edit, pair: Pair, steering: Steering): Promise<void> 
     refuse('The migration does not list them under `monday.steer`.');
   }
   if (entry.text === undefined) refuse("monday.com's activity log does not give the value. Edit this item by itself.");
-  const seen = seenBy(edit, pair, columns);
+  const command = commandIn(entry.text);
+  const isNo = holdsBack(edit, pair.stored.row);
+  const seen = isNo ? {} : seenBy(edit, pair, columns);
   refuseIfStale(pair.stored, seen);
   // The log may lag or be misread, and cannot tell the token's owner's second thoughts from Drover's writes.
-  if (pair.item?.texts[column.id] !== entry.text) refuse('The item no longer showed that when Drover read it.');
-  const command = commandIn(entry.text);
+  if (pair.item?.texts[column.id] !== entry.text && !(isNo && !column.cell)) {
+    refuse('The item no longer showed that when Drover read it.');
+  }
+  if (!column.cell && command === 'approve' && pair.stored.row.risk !== riskBefore) {
+    refuse('The new risk changes the question. Answer it if it is asked again.');
+  }
+  if (column.judges && column.type === 'text' && !isNo && !YES_OR_EMPTY.test(entry.text)) refuse('Write yes or no.');
   if (column.cell) {
     const value = valueFrom(entry.text.trim() && entry.text);
     const row = await board.set(id, column.cell, value, nameOf(person), seen);

@@ -6,7 +6,7 @@ import { jsonIn, type NoReply, type Reply } from '../request.ts';
 /** Linear is down or throttles, so the same request may work later. */
 export class LinearAway extends DroverError {
   constructor(code: 'linear-unavailable' | 'linear-throttled', message: string) {
-    super(code, `${message} Rows go on, and tickets catch up later.`);
+    super(code, `${message} Rows go on as far as their merge, and tickets catch up later.`);
   }
 }
 

@@ -24,7 +24,7 @@ export class TurnedAway extends DroverError {}
 export const DAILY_LIMIT = 'DAILY_LIMIT_EXCEEDED';
 /** Codes of errors that waiting does not mend. */
 export const SET_UP_CODES: readonly string[] = ['monday-token', 'monday-board', 'monday-address'];
-export const CATCHES_UP = 'Rows move all the same, and their items catch up later.';
+export const CATCHES_UP = 'Rows move as far as their merge, and their items catch up later.';
 
 const LIMITS = /^(COMPLEXITY_BUDGET_EXHAUSTED|ComplexityException|maxConcurrencyExceeded|\w+_LIMIT_EXCEEDED)$/;
 const LOCKED = 423;

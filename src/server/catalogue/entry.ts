@@ -2,7 +2,7 @@ import type { History } from '../../board/read-rows.ts';
 import { versionOf } from '../../board/seen.ts';
 import { OWN_CELLS } from '../../board/steering.ts';
 import type { StoredRow } from '../../board/stored-row.ts';
-import { isFromTicket } from '../../integrations/linear/ticket.ts';
+import { isTicketCell } from '../../integrations/linear/ticket.ts';
 import type { Secrets } from '../../integrations/secrets.ts';
 import { IDENTITY_FIELDS, neededNobody, ownersOf, type Row, repositoryName, type Status } from '../../model/row.ts';
 import { signatureOfRow } from '../../repair/signature.ts';
@@ -33,9 +33,6 @@ export interface Entry {
 
 const BUILT_IN = new Set([...OWN_CELLS, ...IDENTITY_FIELDS, 'status']);
 const SEARCHED_LENGTH = 300;
-
-/** An agent does what this cell says, so it changes only in Linear. */
-export const isTicketCell = (row: Row, cell: string): boolean => cell === 'ticket' && isFromTicket(row);
 
 /** The cells that people may set: `risk`, `owners`, and those of added stages and of people. */
 export function openCellsOf(row: Row): Record<string, unknown> {

@@ -1,7 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { cellOf } from '../../board/seen.ts';
+import { refuseTicketEdit } from '../../integrations/linear/ticket.ts';
 import { DroverError } from '../../model/errors.ts';
-import { isTicketCell } from '../catalogue/entry.ts';
 import type { App, Desk } from '../context.ts';
 import { summaryOf } from '../read/summaries.ts';
 import { problemOf } from '../refusal.ts';
@@ -46,8 +46,7 @@ export function addSteeringRoutes(app: App, desk: Desk): void {
       if (version === undefined && NEEDS_VERSION.includes(cell)) {
         throw new DroverError('bad-request', `An edit of ${cell} needs the row's version.`);
       }
-      if (isTicketCell((await board.row(id)).row, cell))
-        throw new DroverError('refused', 'A ticket is edited in Linear.');
+      refuseTicketEdit((await board.row(id)).row, cell);
       const seen = { version, cells: { [cell]: previous } };
       const refusal = await board.set(id, cell, value, c.var.bearer.name, seen).then(() => undefined, refusalIn);
       if (refusal && refusal.code !== 'stale') throw refusal;

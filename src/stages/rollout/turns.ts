@@ -2,6 +2,7 @@ import { closedUntil } from '../../migration/calendar.ts';
 import { awaiting, later, type Outcome } from '../../model/outcome.ts';
 import { branchOf, isChange, type Row, type Status } from '../../model/row.ts';
 import type { StageContext } from '../../model/stage.ts';
+import { waitForObjections } from '../objections.ts';
 import type { Services } from '../services.ts';
 import { waitWhilePaused } from './breaker.ts';
 import { earlierWave } from './waves.ts';
@@ -53,6 +54,8 @@ export async function waitToMerge(services: Services, row: Row, { board }: Pick<
   if (notYet) return awaiting('turn', pollMs, notYet);
   const closed = closedUntil(rollout, new Date());
   if (closed) return awaiting('world', closed.until, closed.why);
+  const unheard = await waitForObjections(services, row);
+  if (unheard) return unheard;
   const { maxMergesPerHour: cap } = rollout;
   if (!cap) return undefined;
 
