@@ -2,7 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type RefusalCode, refusal } from '../common/refusal.ts';
 import { at } from '../common/routes.ts';
 import { writeOnce } from '../common/write-once.ts';
-import { MERGE_METHODS, type MergeAnswer, type MergeMethod, type MergeRequest, type RepositoryPath } from '../forge.ts';
+import {
+  ForgeBusy,
+  MERGE_METHODS,
+  type MergeAnswer,
+  type MergeMethod,
+  type MergeRequest,
+  type RepositoryPath,
+} from '../forge.ts';
 import { saidIn } from '../rest/failure.ts';
 import type { Api } from './api.ts';
 import { headOf, isDraft, readPull } from './pull.ts';
@@ -42,38 +49,51 @@ async function outcomeOf(
 
 async function attempt(api: Api, repository: RepositoryPath, request: MergeRequest): Promise<MergeAnswer> {
   const { number, head, method, title, message } = request;
-  const pull = await checked(api, repository, number);
+  const pull = await readUntil(api, repository, number, { mergeable: true });
   const outcome = await outcomeOf(api, repository, pull, request);
   if (outcome) return outcome;
   const style = styleFor(pull.base.repo, method);
   if (!style) return refusal('merge-method', `The repository does not allow ${method ?? 'any'} merges.`);
-  if (!pull.mergeable) {
-    if (!(await isBehind(api, repository, pull))) return { type: 'computing' };
-    return refusal('conflict', `The branch conflicts with ${pull.base.label}.`);
-  }
+  if (!pull.mergeable) return (await conflictOf(api, repository, pull)) ?? { type: 'computing' };
   const { status, body } = await api.rest.request('POST', `${at(repository)}/pulls/${number}/merge`, {
     body: { Do: style, head_commit_id: head, MergeTitleField: title, MergeMessageField: message, force_merge: false },
-    expect: [404, 405, 409, 423],
+    expect: [404, 405, 409, 423, 500],
   });
   if (status < 300) return { type: status === 200 ? 'merged' : 'queued' };
   const meanwhile = await outcomeOf(api, repository, await readPull(api, repository, number), request);
   if (meanwhile) return meanwhile;
   const said = saidIn(body);
+  if (status === 500) {
+    // A squash fails like this when the base has just moved, and Gitea has not yet seen the conflict.
+    const conflict = await conflictOf(api, repository, await readUntil(api, repository, number, { mergeable: false }));
+    if (conflict) return conflict;
+    throw new ForgeBusy(`${api.name} answered 500 to the merge${said && `: ${said}`}.`);
+  }
   if (/^head out of date/i.test(said)) return { type: 'moved' };
   if (/try again later|^merge push out of date/i.test(said)) return { type: 'computing' };
   const code = REASONS.find(([words]) => words.test(said))?.[1] ?? 'merge-refused';
   return refusal(code, `${api.name} will not merge it: ${said || status}`);
 }
 
-async function checked(api: Api, repository: RepositoryPath, number: number): Promise<Pull> {
+async function readUntil(
+  api: Api,
+  repository: RepositoryPath,
+  number: number,
+  { mergeable }: Pick<Pull, 'mergeable'>,
+): Promise<Pull> {
   const { signal } = api.options;
   let pull = await readPull(api, repository, number);
   for (const pauseMs of CHECK_PAUSES_MS) {
-    if (pull.mergeable || pull.state !== 'open') break;
+    if (pull.mergeable === mergeable || pull.state !== 'open') break;
     await sleep(pauseMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
     pull = await readPull(api, repository, number);
   }
   return pull;
+}
+
+async function conflictOf(api: Api, repository: RepositoryPath, pull: Pull): Promise<MergeAnswer | undefined> {
+  if (pull.mergeable || pull.state !== 'open' || !(await isBehind(api, repository, pull))) return undefined;
+  return refusal('conflict', `The branch conflicts with ${pull.base.label}.`);
 }
 
 /** A branch that holds all of its base cannot conflict with it, however long Gitea takes to say so. */
