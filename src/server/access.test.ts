@@ -162,6 +162,24 @@ test('a body that is too large, too deep or no JSON is refused with its cause', 
   expect(warnings).toEqual([]);
 });
 
+test('a body may come in chunks, and one that is optional may be missing', async () => {
+  const { url, operator, warnings } = await served(1);
+  const json = { authorization: `Bearer ${operator}`, 'content-type': 'application/json' };
+  const chunked = { ...json, 'transfer-encoding': 'chunked' };
+  expect((await raw(url, '/api/rows/1/cells/team', chunked, 'PUT', '{"previous":null,"value":1}')).status).toBe(200);
+  expect((await raw(url, `/api/migrations/${LARGE}/pause`, chunked, 'POST')).status).toBe(200);
+  expect((await raw(url, '/api/rows', json, 'DELETE')).status).toBe(404);
+  expect(warnings).toEqual([]);
+});
+
+test('a filter that is left empty is refused, and selects nothing', async () => {
+  const { url, operator } = await served(1);
+  for (const filter of ['cause', 'risk', 'owner', 'status', 'asOf']) {
+    const { status } = await raw(url, `/api/versions?${filter}=`, { authorization: `Bearer ${operator}` });
+    expect(status, filter).toBe(400);
+  }
+});
+
 test('guessing is slowed, and locks out nobody who is signed in', async () => {
   const { call } = await served(1);
   await call('GET', '/api/me');

@@ -1,11 +1,10 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
-import type { MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { Registry } from 'prom-client';
 import { DroverError } from '../model/errors.ts';
 import type { App, Desk, Env } from './context.ts';
 import { tokenRequired } from './guards/access.ts';
+import { bodiesUpTo } from './guards/body.ts';
 import { type Site, sameSiteOnly } from './guards/site.ts';
 import { answerFailure } from './refusal.ts';
 import { addChangeRoutes } from './routes/changes.ts';
@@ -61,15 +60,4 @@ export function createApp(desk: Desk, site: Site, front: Front): App {
     throw new DroverError('not-found', 'There is no such route.', 'See /openapi.json.');
   });
   return app.onError((error, c) => answerFailure(error, c, desk.warn)) as App;
-}
-
-function bodiesUpTo(kilobytes: number): MiddlewareHandler {
-  return bodyLimit({
-    maxSize: kilobytes * 1024,
-    onError(c) {
-      // The rest of the body stays unread, so the connection is of no more use.
-      c.header('Connection', 'close');
-      throw new DroverError('too-large', `A body is at most ${kilobytes} KB.`);
-    },
-  });
 }
