@@ -235,15 +235,10 @@ export class Board implements Attachments {
     return events.map(({ at, actor, action, detail }) => ({ at, actor, action, ...JSON.parse(detail) }));
   }
 
-  /** The rows in which a person has had a hand. */
+  /** The rows that a person has helped to their status. */
   async steered(scope: Scope): Promise<Set<number>> {
-    const events = await this.#db
-      .selectFrom('events')
-      .select('row_id')
-      .where('actor', 'like', 'person:%')
-      .where('row_id', 'in', rowsIn(this.#db, scope).select('id'))
-      .execute();
-    return new Set(events.map((event) => event.row_id));
+    const histories = await this.histories(await this.ids(scope));
+    return new Set([...histories].flatMap(([id, { steered }]) => (steered ? id : [])));
   }
 
   command(id: number, command: Command, person: string, seen?: Seen): Promise<Row> {

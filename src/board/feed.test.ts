@@ -23,8 +23,13 @@ describe.each(ENGINES)('the feed of a board on %s', (engine) => {
     await board.set(a, 'note', '{"from":"a trap"}', 'ada');
     const [added, moved, noted] = (await board.events(a)).map(({ at }) => at);
     const histories = await board.histories([a, b]);
-    expect(histories.get(a)).toEqual({ addedAt: added, movedAt: moved, changedAt: noted, steered: true });
+    expect(histories.get(a)).toEqual({ addedAt: added, movedAt: moved, changedAt: noted, steered: false });
     expect(histories.get(b)).toMatchObject({ steered: false });
+
+    await board.set(a, 'team', 'too late to matter', 'ada');
+    await board.set(b, 'team', 'payments', 'ada');
+    await write(b, { status: 'merged' });
+    expect([...(await board.histories([a, b])).values()].map(({ steered }) => steered)).toEqual([false, true]);
   });
 });
 

@@ -2,13 +2,15 @@ import { sql } from 'kysely';
 import { assemble, type StoredRow } from './stored-row.ts';
 import type { Database } from './tables.ts';
 
+const NOTE = '{"cells":["note"]%';
+
 /** What a row's events add up to. */
 export interface History {
   addedAt: string;
   changedAt: string;
   /** When it came to its present status. */
   movedAt: string;
-  /** A person has had a hand in it. */
+  /** A person had a hand in its coming to that status. A note is none. */
   steered: boolean;
 }
 
@@ -41,15 +43,20 @@ export async function readHistories(db: Database, ids: readonly number[]): Promi
       .selectFrom('events')
       .select(['row_id', sql<string>`min(at)`.as('addedAt'), sql<string>`max(at)`.as('changedAt')])
       .select(sql<string | null>`max(case when detail like '{"from":%' then at end)`.as('movedAt'))
-      .select(sql<number>`max(case when actor like 'person:%' then 1 else 0 end)`.as('steered'))
+      .select(sql<number | null>`max(case when detail like '{"from":%' then id end)`.as('lastMove'))
+      .select(
+        sql<number | null>`min(case when actor like 'person:%' and detail not like ${NOTE} then id end)`.as(
+          'firstHand',
+        ),
+      )
       .where('row_id', 'in', batch)
       .groupBy('row_id')
       .execute(),
   );
   return new Map(
-    sums.map(({ row_id, addedAt, changedAt, movedAt, steered }) => [
+    sums.map(({ row_id, addedAt, changedAt, movedAt, lastMove, firstHand }) => [
       row_id,
-      { addedAt, changedAt, movedAt: movedAt ?? addedAt, steered: steered > 0 },
+      { addedAt, changedAt, movedAt: movedAt ?? addedAt, steered: Number(firstHand ?? Infinity) <= Number(lastMove) },
     ]),
   );
 }
