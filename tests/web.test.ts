@@ -27,6 +27,9 @@ test('the link signs in with one click, a viewer cannot steer, and a revoked tok
 }) => {
   const server = await rollout(user, page);
   expect(page.url()).not.toContain(server.token);
+  await page.goto(`${server.url}/#token=from-before-a-restart`);
+  await page.waitForURL(`${server.url}/#/`);
+  await page.goto(`${server.url}/#/rows`);
   await page.reload();
   await page.getByText('pat operator').waitFor();
   await page.getByRole('button', { name: 'Sign out' }).click();
@@ -155,6 +158,33 @@ test('the keyboard reaches the last of 3,000 rows with few on the page, and skip
     'closed',
     'skipped',
   ]);
+});
+
+test('selecting many takes no row that the page has not shown', async ({ user, page }) => {
+  const server = await rollout(user, page);
+  await page.route('**/api/changes', () => {});
+  await page.goto(`${server.url}/#/rows?status=skipped&status=queued`);
+  await page.reload();
+  const { rows } = await server.get('/api/rows?status=skipped&status=queued');
+  await page.locator(`[data-row="${rows[0].id}"]`).waitFor();
+  await user.drover('skip', String((await server.get('/api/rows?status=stuck')).rows[0].id));
+  await page.getByLabel('Select all that match').click();
+  await page.getByRole('region', { name: 'Selected rows' }).getByText(`${rows.length} rows`).waitFor();
+  await page.getByText('Connecting…').waitFor();
+});
+
+test('an editor keeps its cell when a column appears, and its lines', async ({ user, page }) => {
+  await rollout(user, page);
+  await user.drover('set', '2', 'team=one\ntwo');
+  await cellOf(page, 'acme/search-api', 'team').click();
+  await page.keyboard.press('Control+End');
+  await user.drover('set', '3', 'signoff=yes');
+  await user.drover('set', '3', 'note=seen live');
+  await page.getByText('seen live').waitFor();
+  await page.keyboard.type('!\n');
+  await page.getByRole('columnheader', { name: 'signoff' }).waitFor();
+  const { cells } = await user.show('2');
+  expect([cells.team, cells.signoff]).toEqual(['one\ntwo!', undefined]);
 });
 
 test('the overview retries all rows of a cause, and pauses and resumes', async ({ user, page }) => {

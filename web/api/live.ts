@@ -7,11 +7,11 @@ import type { Change, RowDetail } from './shapes.ts';
 
 const RETRY_MS = 2000;
 
-/** Keeps what is on screen true. Gives `false` while the server cannot be heard. */
-export function useLiveUpdates(): boolean {
+/** Keeps what is on screen true. Gives `false` while the server cannot be heard, and nothing before it has been. */
+export function useLiveUpdates(): boolean | undefined {
   const { api } = useSession();
   const queries = useQueryClient();
-  const [live, setLive] = useState(true);
+  const [live, setLive] = useState<boolean>();
 
   useEffect(() => {
     let stop = new AbortController();

@@ -40,8 +40,9 @@ export const cellText = (value: unknown): string =>
 
 /** Characters that hide or reorder text are spelled out, so that what a person reads is what a machine would. */
 export function visible(text: string): string {
+  // An emoji's own selector and joiner are part of what is seen.
   return text.replace(
-    /(?!\r\n|\r$)[^\P{Cc}\n\t]|[\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu,
+    /(?!\r\n|\r$)[^\P{Cc}\n\t]|[\u2028\u2029]|(?!(?<=\p{ExtPict})\ufe0f|(?<=[\p{ExtPict}\p{EMod}]\ufe0f?)\u200d\p{ExtPict})\p{DI}/gu,
     (character) => `⟨U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}⟩`,
   );
 }

@@ -35,8 +35,13 @@ export function App(): ReactNode {
   );
   useEffect(() => {
     if (!linked) return;
-    signIn(linked);
-    location.replace('#/');
+    // A link from before a restart must not cost a token that works.
+    const rejected = (error: unknown): boolean => error instanceof ApiError && error.status === 401;
+    apiFor(linked, setProblem)
+      .get('/api/me')
+      .then(() => false, rejected)
+      .then((isOld) => isOld || signIn(linked))
+      .then(() => location.replace('#/'));
   }, [linked, signIn]);
   useEffect(() => {
     const follow = (): void => setToken(localStorage.getItem(TOKEN_KEY));

@@ -9,7 +9,7 @@ import { useSession } from './session.ts';
 const PAGES = { '/': 'Overview', '/rows': 'Rows', '/review': 'Review' };
 const THEME_KEY = 'drover:theme';
 
-export function TopBar({ live }: { live: boolean }): ReactNode {
+export function TopBar({ live }: { live?: boolean }): ReactNode {
   const { path, params, migration } = useRoute();
   const { bearer, signOut } = useSession();
   const migrations = useMigrations() ?? [];
@@ -47,8 +47,8 @@ export function TopBar({ live }: { live: boolean }): ReactNode {
         </select>
       )}
       <div className="account">
-        <span className="live" role="status" data-tone={live ? 'merged' : 'stuck'}>
-          {live ? 'Live' : 'Reconnecting…'}
+        <span className="live" role="status" data-tone={live ? 'merged' : live === false ? 'stuck' : undefined}>
+          {live ? 'Live' : live === false ? 'Reconnecting…' : 'Connecting…'}
         </span>
         <span className="who">
           {bearer.name} <span className="muted">{bearer.role}</span>

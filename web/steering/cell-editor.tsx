@@ -78,9 +78,11 @@ export function CellEditor({ row: opened, cell, onClose }: Props): ReactNode {
   }
   const changed = text !== shownIn(row, cell);
   const finish = (): unknown => (changed ? save(valueFrom(cell, text)) : onClose());
+  // An input would join the lines.
+  const Field = shownIn(opened, cell).includes('\n') ? 'textarea' : 'input';
   return (
     <div className="editor">
-      <input
+      <Field
         ref={selectOnce}
         aria-label={label}
         value={text}
@@ -89,7 +91,11 @@ export function CellEditor({ row: opened, cell, onClose }: Props): ReactNode {
         onBlur={() => document.hasFocus() && !busy && (newer ? onClose() : finish())}
         onKeyDown={(event) => {
           event.stopPropagation();
-          if (event.key === 'Enter' && !event.nativeEvent.isComposing) finish();
+          const breaksLine = Field === 'textarea' && event.shiftKey;
+          if (event.key === 'Enter' && !event.nativeEvent.isComposing && !breaksLine) {
+            event.preventDefault();
+            finish();
+          }
           if (event.key === 'Escape') {
             setBusy(true);
             onClose();
@@ -106,7 +112,7 @@ export function CellEditor({ row: opened, cell, onClose }: Props): ReactNode {
   );
 }
 
-function selectOnce(input: HTMLInputElement | null): void {
+function selectOnce(input: HTMLInputElement | HTMLTextAreaElement | null): void {
   input?.focus();
   input?.select();
 }

@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { RowPage } from '../api/shapes.ts';
 import { href, useRoute } from '../shell/route.ts';
 import type { Column } from './columns.tsx';
 import type { Selection } from './use-selection.ts';
@@ -7,15 +8,16 @@ import type { Selection } from './use-selection.ts';
 interface Props {
   columns: readonly Column[];
   selection?: Selection;
-  total: number;
+  page: RowPage;
 }
 
 /** For these, the largest is what people look for first. */
 const LARGEST_FIRST = ['risk', 'cost', 'changed'];
 
-export function GridHead({ columns, selection, total }: Props): ReactNode {
+export function GridHead({ columns, selection, page }: Props): ReactNode {
   const { params } = useRoute();
   const [sorted, descending] = [params.get('sort') ?? 'id', params.get('order') === 'desc'];
+  const { total } = page;
   const selected = selection?.rows.size ?? 0;
   function sortBy(sort: string): void {
     const down = sort === sorted ? !descending : LARGEST_FIRST.includes(sort);
@@ -34,7 +36,7 @@ export function GridHead({ columns, selection, total }: Props): ReactNode {
               ref={(box) => {
                 if (box) box.indeterminate = selected > 0 && selected < total;
               }}
-              onChange={() => (selected > 0 ? selection.clear() : selection.addMatching())}
+              onChange={() => (selected > 0 ? selection.clear() : selection.addMatching(page))}
             />
           </div>
         )}

@@ -10,7 +10,7 @@ export const CURSOR_ID = 'grid-cursor';
 export interface RowActions {
   /** Puts the cursor on a cell, and edits it if it can be. */
   point(to: Cursor, row: RowSummary): void;
-  select(index: number, row: RowSummary, extend: boolean): void;
+  select(row: RowSummary, extend: boolean): void;
   endEdit(row: RowSummary): void;
 }
 
@@ -49,7 +49,7 @@ export const GridRow = memo(function GridRow(props: Props): ReactNode {
             aria-label={`Select ${nameOf(row)}`}
             checked={selected}
             readOnly
-            onClick={({ shiftKey }) => actions.select(index, row, shiftKey)}
+            onClick={({ shiftKey }) => actions.select(row, shiftKey)}
           />
         </div>
       )}

@@ -31,13 +31,17 @@ const ROW_HEIGHT = 40;
 const CHECKBOX_WIDTH = 36;
 
 /** The grid alone takes the focus and the keys, and names its active cell, because rows come and go as it scrolls. */
-export function Grid({ query, first, columns, selection }: Props): ReactNode {
+export function Grid({ query, first, columns: current, selection }: Props): ReactNode {
   const [{ maySteer }, send] = [useSession(), useCommand()];
   const grid = useRef<HTMLDivElement>(null);
-  const lastSelected = useRef(0);
+  const lastSelected = useRef<number>(undefined);
+  const shown = useRef(first);
+  useEffect(() => {
+    shown.current = first;
+  });
   const [wanted, setCursor] = useState<Cursor>({ row: 0, column: 1 });
-  /** A row that is being edited keeps its place, wherever changes to the board would sort it. */
-  const [edited, setEdited] = useState<RowSummary>();
+  /** A cell that is being edited keeps its place, whatever rows and columns the board gains meanwhile. */
+  const [{ row: edited, columns = current }, setEdit] = useState<{ row?: RowSummary; columns?: typeof current }>({});
   const count = Math.max(first.total, edited ? wanted.row + 1 : 0);
   const cursor = { ...wanted, row: Math.max(Math.min(wanted.row, count - 1), 0) };
   const virtual = useVirtualizer({
@@ -57,6 +61,7 @@ export function Grid({ query, first, columns, selection }: Props): ReactNode {
   useEffect(() => {
     grid.current?.scrollTo({ top: 0 });
     setCursor(({ column }) => ({ column, row: 0 }));
+    lastSelected.current = undefined;
   }, [query]);
 
   const { toggle, addMatching } = selection;
@@ -64,17 +69,16 @@ export function Grid({ query, first, columns, selection }: Props): ReactNode {
     (): RowActions => ({
       point(to, row) {
         setCursor(to);
-        setEdited(maySteer && isEditable(columns[to.column] as Column, row) ? row : undefined);
+        setEdit(maySteer && isEditable(columns[to.column] as Column, row) ? { row, columns } : {});
       },
-      select(index, row, extend) {
-        const ends = [lastSelected.current, index];
-        if (extend) addMatching(Math.min(...ends), Math.max(...ends));
+      select(row, extend) {
+        if (extend && lastSelected.current) addMatching(shown.current, [lastSelected.current, row.id]);
         else toggle(row);
-        lastSelected.current = index;
+        lastSelected.current = row.id;
         grid.current?.focus();
       },
       endEdit(row) {
-        setEdited((current) => (current === row ? undefined : current));
+        setEdit((edit) => (edit.row === row ? {} : edit));
         if (document.activeElement?.closest(`[data-row="${row.id}"]`)) queueMicrotask(() => grid.current?.focus());
       },
     }),
@@ -100,8 +104,8 @@ export function Grid({ query, first, columns, selection }: Props): ReactNode {
       actions.point(cursor, row);
     else if (action.type === 'enter' || action.type === 'open') location.assign(rowHref(row.id));
     else if (!maySteer) return;
-    else if (action.type === 'select') actions.select(cursor.row, row, false);
-    else if (action.type === 'select-all') addMatching();
+    else if (action.type === 'select') actions.select(row, false);
+    else if (action.type === 'select-all') addMatching(first);
     else if (action.type === 'command') {
       const rows = selection.rows.size > 0 ? [...selection.rows.values()] : [row];
       void send({ command: action.command, rows, confirm: true, onDone: selection.clear });
@@ -127,7 +131,7 @@ export function Grid({ query, first, columns, selection }: Props): ReactNode {
       style={layout}
       onKeyDown={onKeyDown}
     >
-      <GridHead columns={columns} selection={maySteer ? selection : undefined} total={first.total} />
+      <GridHead columns={columns} selection={maySteer ? selection : undefined} page={first} />
       <div role="rowgroup" className="grid-body" style={{ height: count * ROW_HEIGHT }}>
         {indexes.map((index) => {
           const row = rowAt(index);

@@ -1,5 +1,6 @@
 import { useCallback, useMemo, useState } from 'react';
-import type { RowSummary, SeenRow } from '../api/shapes.ts';
+import { withQuery } from '../api/queries.ts';
+import type { RowPage, RowSummary, SeenRow } from '../api/shapes.ts';
 import { toastOf, useToast } from '../parts/toasts.tsx';
 import { useSession } from '../shell/session.ts';
 
@@ -8,11 +9,12 @@ export interface Selection {
   rows: ReadonlyMap<number, SeenRow | RowSummary>;
   toggle(row: RowSummary): void;
   add(rows: readonly SeenRow[]): void;
-  /** All that match the filters, or those from one position to another. */
-  addMatching(from?: number, to?: number): void;
+  /** All that match the filters, or those between two rows. None that has changed since the page was read is taken. */
+  addMatching(page: Pick<RowPage, 'asOf' | 'total'>, between?: [number, number]): void;
   clear(): void;
 }
 
+const CHANGED = { title: 'Some rows have just changed, and are not selected', failed: true, details: [] };
 const NONE: Selection['rows'] = new Map();
 
 export function useSelection(query: string): Selection {
@@ -38,9 +40,13 @@ export function useSelection(query: string): Selection {
     return {
       add,
       toggle: (row) => change((rows) => rows.delete(row.id) || rows.set(row.id, row)),
-      addMatching: (from = 0, to = Infinity) =>
-        api.get<{ rows: SeenRow[] }>(`/api/versions?${query}`).then(
-          ({ rows }) => add(rows.slice(from, to + 1)),
+      addMatching: ({ asOf, total }, between) =>
+        api.get<{ rows: SeenRow[] }>(withQuery(`/api/versions?${query}`, { asOf })).then(
+          ({ rows }) => {
+            const ends = between?.map((end) => rows.findIndex(({ id }) => id === end)) ?? [0, rows.length];
+            if (!ends.includes(-1)) add(rows.slice(Math.min(...ends), Math.max(...ends) + 1));
+            if (between ? ends.includes(-1) : rows.length < total) toast(CHANGED);
+          },
           (error) => toast(toastOf(error)),
         ),
       clear: () => change((rows) => rows.clear()),

@@ -20,7 +20,9 @@ const HOUR = 3600_000;
 
 const stateOf = (catalogue) => ({
   views: FILTERS.flatMap((filter) =>
-    SORT_KEYS.slice(0, filter === FILTERS[0] ? undefined : 4).map((sort) => [...catalogue.matching(filter, sort)]),
+    SORT_KEYS.slice(0, filter === FILTERS[0] ? undefined : 4).map((sort) =>
+      catalogue.matching(filter, sort).map(({ since, ...entry }) => entry),
+    ),
   ),
   tallies: [catalogue.tally(), catalogue.tally(MIGRATION)].map((tally) => ({
     ...tally,

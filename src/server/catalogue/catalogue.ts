@@ -23,6 +23,8 @@ export class Catalogue {
   /** Changed, and not yet read. A reading that fails leaves them here. */
   readonly #unread = new Set<number>();
   #held: number[] = [];
+  /** It starts at the time, so that no moment of an earlier process counts as a later one. */
+  #moment = Date.now() * 1000;
   #latest: Promise<unknown> = Promise.resolve();
 
   private constructor(board: Board, feed: Feed, secrets: Secrets) {
@@ -52,6 +54,11 @@ export class Catalogue {
     return () => this.#listeners.delete(listener);
   }
 
+  /** Grows whenever rows are read anew. */
+  get moment(): number {
+    return this.#moment;
+  }
+
   entry(id: number): Entry | undefined {
     return this.#entries.get(id);
   }
@@ -72,6 +79,7 @@ export class Catalogue {
     for (const entry of await this.#read([...new Set([...this.#unread, ...held, ...this.#held])])) {
       const before = this.#entries.get(entry.id);
       if (!this.#unread.delete(entry.id) && entry.microUsd === before?.microUsd) continue;
+      entry.since = ++this.#moment;
       this.#keep(entry);
       this.#views.replace(before, entry);
       for (const listener of this.#listeners) listener(entry.id);
@@ -95,7 +103,7 @@ export class Catalogue {
       const [rows, histories] = [await this.#board.rows(batch), await this.#board.histories(batch)];
       for (const stored of rows) {
         const history = histories.get(stored.row.id);
-        if (history) entries.push(entryOf(stored, history, this.#secrets));
+        if (history) entries.push({ ...entryOf(stored, history, this.#secrets), since: this.#moment });
       }
     }
     return entries;

@@ -29,6 +29,8 @@ export interface Entry {
   movedAt: number;
   changedAt: number;
   text: string;
+  /** The catalogue's moment when it was read. */
+  since: number;
 }
 
 const BUILT_IN = new Set([...OWN_CELLS, ...IDENTITY_FIELDS, 'status']);
@@ -46,11 +48,13 @@ export function causeOf(row: Row): string {
   return row.reason?.signature ? `${row.reason.code}: ${signatureOfRow(row)}` : (signatureOfRow(row) ?? '');
 }
 
-export function entryOf(stored: StoredRow, history: History, { mask }: Pick<Secrets, 'mask'>): Entry {
+export function entryOf(stored: StoredRow, history: History, { mask }: Pick<Secrets, 'mask'>): Omit<Entry, 'since'> {
   const { row } = stored;
   const { id, migration, target, key, status, reason } = row;
   const cells = openCellsOf(row);
-  const written = Object.values(cells).filter((value) => typeof value === 'string');
+  const written = Object.entries(cells).flatMap(([name, value]) =>
+    typeof value === 'string' || (typeof value === 'number' && name !== 'risk') ? String(value) : [],
+  );
   const searched = [target, key, status, reason?.code, reason && mask(reason.message), ...ownersOf(row), ...written];
   return {
     id,

@@ -34,15 +34,15 @@ export async function findRows(
   { catalogue }: Desk,
   query: RowFilter & { offset?: number; limit?: number },
   bearer: Bearer,
-): Promise<{ total: number; entries: Entry[] }> {
+): Promise<{ total: number; entries: Entry[]; asOf: number }> {
   const { sort, order, mine, offset = 0, limit = Infinity, ...filter } = query;
   await catalogue.refresh();
   const all = catalogue.matching(
     { ...filter, mine: mine === 'true' ? [bearer.name, ...bearer.owners] : undefined },
     sort,
   );
-  const total = all.length;
-  if (order === 'asc') return { total, entries: all.slice(offset, offset + limit) };
+  const [total, asOf] = [all.length, catalogue.moment];
+  if (order === 'asc') return { total, asOf, entries: all.slice(offset, offset + limit) };
   const end = Math.max(total - offset, 0);
-  return { total, entries: all.slice(Math.max(end - limit, 0), end).reverse() };
+  return { total, asOf, entries: all.slice(Math.max(end - limit, 0), end).reverse() };
 }

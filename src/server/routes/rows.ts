@@ -2,7 +2,7 @@ import { createRoute } from '@hono/zod-openapi';
 import { toCsv } from '../../integrations/csv.ts';
 import type { App, Desk } from '../context.ts';
 import { findRows, summariesOf } from '../read/summaries.ts';
-import { pageQuery, rowFilter, rowPage, seenRows } from '../shapes/rows.ts';
+import { pageQuery, rowFilter, rowPage, seenRows, versionQuery } from '../shapes/rows.ts';
 import { json, REFUSED, textOf } from './describe.ts';
 
 const CSV_COLUMNS = [
@@ -19,9 +19,9 @@ export function addRowListRoutes(app: App, desk: Desk): void {
       responses: { 200: json(rowPage, '`total` counts all that match.'), ...REFUSED },
     }),
     async (c) => {
-      const { total, entries } = await findRows(desk, c.req.valid('query'), c.var.bearer);
+      const { total, entries, asOf } = await findRows(desk, c.req.valid('query'), c.var.bearer);
       const ids = entries.map(({ id }) => id);
-      return c.json({ total, rows: await summariesOf(desk, ids) }, 200);
+      return c.json({ total, asOf, rows: await summariesOf(desk, ids) }, 200);
     },
   );
 
@@ -31,12 +31,16 @@ export function addRowListRoutes(app: App, desk: Desk): void {
       path: '/api/versions',
       operationId: 'listVersions',
       summary: 'The id and version of every row that matches, for a command on them all',
-      request: { query: rowFilter },
+      request: { query: versionQuery },
       responses: { 200: json(seenRows, 'In the order asked for.'), ...REFUSED },
     }),
     async (c) => {
-      const { entries } = await findRows(desk, c.req.valid('query'), c.var.bearer);
-      return c.json({ rows: entries.map(({ id, version }) => ({ id, version })) }, 200);
+      const { asOf = Infinity, ...filter } = c.req.valid('query');
+      const { entries } = await findRows(desk, filter, c.var.bearer);
+      return c.json(
+        { rows: entries.filter(({ since }) => since <= asOf).map(({ id, version }) => ({ id, version })) },
+        200,
+      );
     },
   );
 

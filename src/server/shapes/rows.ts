@@ -36,7 +36,9 @@ export const rowSummary = z
   })
   .openapi('Row');
 
-export const rowPage = z.object({ total: count, rows: z.array(rowSummary) }).openapi('RowPage');
+export const rowPage = z
+  .object({ total: count, rows: z.array(rowSummary), asOf: count.describe('The moment that the page shows.') })
+  .openapi('RowPage');
 
 const seenRow = z.strictObject({ id: rowId, version }).openapi('SeenRow');
 export const seenRows = z.object({ rows: z.array(seenRow) });
@@ -44,15 +46,17 @@ export const seenRows = z.object({ rows: z.array(seenRow) });
 /** Given once for each value, as in `status=review&status=stuck`. */
 const several = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((given) => (given === undefined ? given : [given].flat()), z.array(item).max(50).optional());
-const whole = (min: number, max: number) => z.coerce.number().int().min(min).max(max);
+/** An empty value would be read as 0. */
+const whole = (min: number, max: number) =>
+  z.preprocess((given) => (given === '' ? Number.NaN : given), z.coerce.number().int().min(min).max(max));
 
 export const rowFilter = z.strictObject({
   migration: z.string().max(100).optional(),
   status: several(status),
   risk: several(whole(0, 5)).describe('0 stands for unscored.'),
-  owner: several(z.string().max(200)),
+  owner: several(z.string().min(1).max(200)),
   mine: z.enum(['true', 'false']).optional().describe("Rows that the token's name, or one of its owners, owns."),
-  cause: z.string().max(2000).optional(),
+  cause: z.string().min(1).max(2000).optional(),
   search: z.string().max(200).optional().describe('Words that must all occur. `#7` is row 7.'),
   sort: z.enum(SORT_KEYS).default('id'),
   order: z.enum(['asc', 'desc']).default('asc'),
@@ -61,6 +65,10 @@ export const rowFilter = z.strictObject({
 export const pageQuery = rowFilter.extend({
   offset: whole(0, 2 ** 31).default(0),
   limit: whole(1, MAX_PAGE).default(100),
+});
+
+export const versionQuery = rowFilter.extend({
+  asOf: whole(0, Number.MAX_SAFE_INTEGER).optional().describe("A page's. Rows that have changed since are left out."),
 });
 
 export const cellEdit = z
@@ -73,7 +81,7 @@ export const cellEdit = z
 
 export const staleEdit = z.object({ error: problem, current: anyJson, row: rowSummary }).openapi('StaleEdit');
 
-export const commandRequest = z.strictObject({ command, rows: z.array(seenRow).min(1).max(MAX_BULK) });
+export const commandRequest = z.strictObject({ command, rows: z.array(seenRow).max(MAX_BULK) });
 
 export const commandResults = z
   .object({ results: z.array(z.object({ id: rowId, status: status.optional(), error: problem.optional() })) })
