@@ -3,7 +3,12 @@ import { dirname, join } from 'node:path';
 import { defineConfig } from 'tsdown';
 import probe from './tsdown.probe.config.ts';
 
-const PUBLIC = { index: 'src/index.ts', toolkit: 'src/toolkit.ts', recipes: 'src/recipes/index.ts' };
+const PUBLIC = {
+  index: 'src/index.ts',
+  toolkit: 'src/toolkit.ts',
+  recipes: 'src/recipes/index.ts',
+  parity: 'src/parity.ts',
+};
 
 const skillFiles = (name: string): string[] =>
   readdirSync('src/skills', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith(`/${name}`));

@@ -24,3 +24,33 @@ export {
   syntax,
   valuesOf,
 } from './ecosystems/node/source/index.ts';
+export { reachedFrom } from './graph/components.ts';
+export { declaredBy, effectsIn, namesIn, rootOf } from './graph/effects.ts';
+export { isDeclaration, isSource, isStylesheet, isTypeScript } from './graph/file-kinds.ts';
+export { type Graph, type Link, type Resolution, targetOf } from './graph/graph.ts';
+export { type Load, loadsIn } from './graph/loads.ts';
+export { needsOf } from './graph/plan/needs.ts';
+export { type Origin, Origins, type Role } from './graph/plan/origins.ts';
+export { describeCut, type Move, type Plan, planMoves } from './graph/plan/plan.ts';
+export {
+  dottedName,
+  emit,
+  lineAt,
+  type Node,
+  type Program,
+  parse,
+  programOf,
+  SyntaxProblem,
+  stringOf,
+  walk,
+} from './graph/syntax.ts';
+export { type Probe, probeSchema } from './integrations/probes/probe.ts';
+export type { RowKind } from './migration/definition.ts';
+export { checked } from './migration/options.ts';
+export { changedSinceBase, folderOf, graphOf } from './migration/repo-tools.ts';
+export { hasAgent } from './migration/step-context.ts';
+export { DroverError } from './model/errors.ts';
+export { awaiting, Interrupted, type Outcome } from './model/outcome.ts';
+export type { Blocker, Layer, Outlook, PlacedRow, PlanNews } from './model/plan.ts';
+export { ownersOf, STATUSES } from './model/row.ts';
+export { type Planning, planningOf } from './stages/planning.ts';

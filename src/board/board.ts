@@ -1,14 +1,15 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
-import { DroverError } from '../model/errors.ts';
 import type { AttachmentId } from '../model/evidence.ts';
 import { isChange, type NewRow, type Patch, type Row, type Status } from '../model/row.ts';
 import type { Attachments, Stage, StageBoard } from '../model/stage.ts';
 import { Feed } from './feed.ts';
 import { Fixes } from './fixes.ts';
+import { insertRow } from './insert-row.ts';
 import { heldUnder, isLeased, namedLease, withLease } from './leases.ts';
 import { Ledger } from './ledger.ts';
 import { Notebook } from './notebook.ts';
+import { type Placement, placeRows } from './place-rows.ts';
 import { hastenPolls, Queue, rowsIn, type Scope } from './queue.ts';
 import { type History, readHistories, readRows } from './read-rows.ts';
 import { Runs } from './runs.ts';
@@ -17,7 +18,7 @@ import { type Command, checkEdit, commandPatch, editPatch, revertPatch } from '.
 import { assemble, lockRow, readRow, type StoredRow } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
 import { Tokens } from './tokens.ts';
-import { appendEvent, type EventDetail, UNSCORED_PRIORITY, writeRow } from './write-row.ts';
+import { type EventDetail, writeRow } from './write-row.ts';
 
 export interface RowEvent extends EventDetail {
   at: string;
@@ -44,7 +45,6 @@ interface Act {
 const LISTED_CELLS = ['risk', 'branch', 'costUsd', 'merging', 'pr', 'revertOrder', 'owners', 'wave', 'health'];
 /** Rows whose work came from the definition, and has not landed or been turned down. */
 const IN_FLIGHT: Status[] = ['baselined', 'verified', 'open', 'green', 'review', 'stuck'];
-const ROW_KEY = /^(?!.*\.\.)(?!.*\.lock$)([\w.-]{0,199}[\w-])?$/;
 
 export class Board implements Attachments {
   readonly ledger: Ledger;
@@ -132,37 +132,13 @@ export class Board implements Attachments {
 
   /** Gives the row's id, and adds nothing when the target already has a row with this key. */
   async addRow(migration: string, row: NewRow, actor: string, origin = row.target, cells?: Patch): Promise<number> {
-    const { target, key = '', kind = 'change', waitsFor = [] } = row;
-    if (!ROW_KEY.test(key)) {
-      throw new DroverError(
-        'bad-key',
-        `The key "${key}" cannot be part of a branch name: use letters, digits, . _ and -.`,
-      );
-    }
-    return this.#db.transaction().execute(async (transaction) => {
-      const status = waitsFor.length > 0 ? 'blocked' : 'queued';
-      const added = await transaction
-        .insertInto('rows')
-        .values({
-          ...{ migration, target, key, kind, origin, status },
-          ...{ priority: UNSCORED_PRIORITY, waits: '{}', revision: 0, wake_at: now(), updated_at: now() },
-        })
-        .onConflict((conflict) => conflict.columns(['migration', 'target', 'key']).doNothing())
-        .returning('id')
-        .executeTakeFirst();
-      if (!added) {
-        const same = rowsIn(transaction, { migration }).where('target', '=', target).where('key', '=', key);
-        return (await same.select('id').executeTakeFirstOrThrow()).id;
-      }
-      for (const awaited of new Set(waitsFor)) {
-        await readRow(transaction, awaited);
-        await transaction.insertInto('dependencies').values({ row_id: added.id, waits_for: awaited }).execute();
-      }
-      await appendEvent(transaction, added.id, actor, 'add', { to: status });
-      if (cells)
-        await writeRow(transaction, await readRow(transaction, added.id), { actor, action: 'write', patch: cells });
-      return added.id;
-    });
+    const status = row.waitsFor?.length ? 'blocked' : 'queued';
+    const added = { migration, actor, origin, cells, status } as const;
+    return this.#db.transaction().execute((transaction) => insertRow(transaction, row, added));
+  }
+
+  place(placement: Placement): Promise<void> {
+    return placeRows(this.#db, placement);
   }
 
   row(id: number): Promise<StoredRow> {
@@ -185,8 +161,8 @@ export class Board implements Attachments {
   }
 
   /** Like `list`, with people's and added stages' small cells too. */
-  rows(ids: readonly number[]): Promise<StoredRow[]> {
-    return readRows(this.#db, ids);
+  rows(ids: readonly number[], longest?: number): Promise<StoredRow[]> {
+    return readRows(this.#db, ids, longest);
   }
 
   async ids(scope?: Scope): Promise<number[]> {

@@ -21,7 +21,7 @@ const MAX_LISTED_LENGTH = 4096;
 const BATCH = 500;
 
 /** These rows with every small cell, people's and added stages' too, in the order of their ids. */
-export function readRows(db: Database, ids: readonly number[]): Promise<StoredRow[]> {
+export function readRows(db: Database, ids: readonly number[], longest = MAX_LISTED_LENGTH): Promise<StoredRow[]> {
   return inBatches(ids, async (batch) => {
     const records = await db.selectFrom('rows').selectAll().where('id', 'in', batch).orderBy('id').execute();
     const cells = await db
@@ -29,7 +29,7 @@ export function readRows(db: Database, ids: readonly number[]): Promise<StoredRo
       .selectAll()
       .where('row_id', 'in', batch)
       .where('name', 'not in', LARGE_CELLS)
-      .where(sql<boolean>`(set_by_person > 0 or length(value) <= ${sql.lit(MAX_LISTED_LENGTH)})`)
+      .where(sql<boolean>`(set_by_person > 0 or length(value) <= ${sql.lit(longest)})`)
       .execute();
     const byRow = new Map<number, typeof cells>(batch.map((id) => [id, []]));
     for (const cell of cells) byRow.get(cell.row_id)?.push(cell);

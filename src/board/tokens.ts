@@ -1,10 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { Selectable } from 'kysely';
 import { DroverError } from '../model/errors.ts';
+import type { ROLES } from '../model/roles.ts';
 import { isDead, thisProcess } from './holder.ts';
 import { type Database, now, type Tables } from './tables.ts';
-
-export const ROLES = ['viewer', 'operator'] as const;
 
 /** Whom a token stands for. */
 export interface Bearer {

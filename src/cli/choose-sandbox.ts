@@ -5,10 +5,8 @@ import { DroverError } from '../model/errors.ts';
 import { bubblewrap } from '../sandbox/bubblewrap.ts';
 import { noSandbox } from '../sandbox/none.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { SandboxChoice } from './options.ts';
 import { cacheDir, homeDir } from './settings.ts';
-
-export const SANDBOXES = ['auto', 'bubblewrap', 'container', 'kubernetes', 'none'] as const;
-export type SandboxChoice = (typeof SANDBOXES)[number];
 
 const PROBE_LIMITS = { timeoutMs: 10_000, idleMs: 10_000, outputBytes: 1e6, memoryBytes: 1e9 };
 

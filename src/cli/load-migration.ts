@@ -7,7 +7,7 @@ import * as api from '../index.ts';
 import { codeOf, DroverError, messageOf } from '../model/errors.ts';
 import { skillsIn } from '../repair/library.ts';
 import type { Skill } from '../repair/read-skill.ts';
-import { findRecipe, RECIPE_NAMES, type RecipeOptions } from './recipes.ts';
+import { findRecipe, optionsFor, RECIPE_NAMES, type RecipeOptions } from './recipes.ts';
 import { userModules } from './user-modules.ts';
 
 export interface LoadedMigration {
@@ -21,11 +21,12 @@ export interface LoadedMigration {
 
 const hashOf = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 
-export async function loadMigration(name: string, { to, from }: RecipeOptions): Promise<LoadedMigration> {
+export async function loadMigration(name: string, flags: RecipeOptions): Promise<LoadedMigration> {
   const recipe = findRecipe(name);
   if (recipe) {
-    const migration = await recipe.migration({ to, from });
-    const source = { recipe: name, options: { to, from } };
+    const options = optionsFor(name, flags);
+    const migration = await recipe.migration(options);
+    const source = { recipe: name, options };
     return {
       migration,
       skills: [],
@@ -37,7 +38,7 @@ export async function loadMigration(name: string, { to, from }: RecipeOptions): 
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
     throw new DroverError('usage', `${name} is neither a recipe nor a file.`, `The recipes are: ${RECIPE_NAMES}.`);
   }
-  if (to ?? from) throw new DroverError('usage', '--to and --from are for a recipe.', `Set them in ${name}.`);
+  optionsFor(name, flags);
   return loadFile(file);
 }
 

@@ -7,7 +7,8 @@ import { DroverError } from '../model/errors.ts';
 import type { Limits } from '../sandbox/sandbox.ts';
 import { nodeToolchains } from '../workspace/toolchains/index.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
-import { chooseSandbox, type SandboxChoice } from './choose-sandbox.ts';
+import { chooseSandbox } from './choose-sandbox.ts';
+import type { SandboxChoice } from './options.ts';
 import { cacheDir } from './settings.ts';
 
 export interface MachineryFlags {

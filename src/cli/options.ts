@@ -1,6 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Price } from '../agents/spec.ts';
-import { SANDBOXES } from './choose-sandbox.ts';
+
+export const SANDBOXES = ['auto', 'bubblewrap', 'container', 'kubernetes', 'none'] as const;
+export type SandboxChoice = (typeof SANDBOXES)[number];
 
 export function wholeNumber(min: number, max: number): (value: string) => number {
   return (value) => {
@@ -10,6 +12,15 @@ export function wholeNumber(min: number, max: number): (value: string) => number
 }
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function aliasList(value: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, path] = /^([^=]+?)\/?\*?=(.+?)\/?\*?$/.exec(value) ?? [];
+  if (!name || !path) throw new InvalidArgumentError('Give a name and a path, such as @=src.');
+  return { ...earlier, [name]: path };
+}
+
+export const maxGroupOption = (): Option =>
+  new Option('--max-group <n>', 'the largest cycle that moves as one (default: 8)').argParser(wholeNumber(1, 50));
 
 function dollars(value: string): number {
   if (/^\d+(\.\d+)?$/.test(value)) return Number(value);

@@ -1,10 +1,16 @@
 import { Command, Option } from 'commander';
 import type { Command as Steering } from '../board/steering.ts';
-import { spend } from './commands/spend.ts';
-import { status } from './commands/status.ts';
-import { set, steer } from './commands/steer.ts';
 import { habitOptions, pollOption } from './habit-flags.ts';
-import { agentOptions, concurrencyOption, loopOptions, sandboxOption, wholeNumber } from './options.ts';
+import {
+  agentOptions,
+  aliasList,
+  concurrencyOption,
+  loopOptions,
+  maxGroupOption,
+  repeated,
+  sandboxOption,
+  wholeNumber,
+} from './options.ts';
 import { RECIPE_NAMES, recipeOptions } from './recipes.ts';
 import { addServerCommands } from './server-commands.ts';
 import { VERSION } from './settings.ts';
@@ -67,7 +73,7 @@ export function program(): Command {
     .argument('[migration]')
     .addOption(new Option('--json', 'as one JSON document').conflicts('csv'))
     .option('--csv', 'as CSV')
-    .action(status);
+    .action(async (name, flags) => (await import('./commands/status.ts')).status(name, flags));
 
   drover
     .command('show')
@@ -83,7 +89,7 @@ export function program(): Command {
     .description('what models have cost, by step, model and row')
     .argument('[migration]')
     .option('--json', 'as one JSON document')
-    .action(spend);
+    .action(async (name, flags) => (await import('./commands/spend.ts')).spend(name, flags));
 
   addFixCommands(drover.command('fixes').description('list, show, forget and export remembered fixes'));
 
@@ -101,17 +107,28 @@ export function program(): Command {
     .description('edit a cell; with no value, hand it back to the stages')
     .argument('<row>')
     .argument('<cell=value>')
-    .action(set);
+    .action(async (row, edit) => (await import('./commands/steer.ts')).set(row, edit));
 
   for (const [name, description] of Object.entries(STEERING)) {
     drover
       .command(name)
       .description(description)
       .argument('<row...>')
-      .action((rows) => steer(name as Steering, rows));
+      .action(async (rows) => (await import('./commands/steer.ts')).steer(name as Steering, rows));
   }
 
   addRolloutCommands(drover);
+
+  drover
+    .command('graph')
+    .description("a folder's imports: cycles, layers, complexity and what each file blocks")
+    .argument('<dir>')
+    .option('--json', 'as one JSON document')
+    .option('--plan', 'also the order in which its files can move into packages, and the imports to cut')
+    .addOption(maxGroupOption())
+    .option('--alias <name=path>', 'an alias that no configuration shows; repeatable', aliasList)
+    .option('--external <glob>', 'specifiers that a bundler provides; repeatable', repeated)
+    .action(async (dir, flags) => (await import('./commands/graph.ts')).graph(dir, flags));
 
   drover
     .command('doctor')

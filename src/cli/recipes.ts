@@ -1,10 +1,39 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Migration } from '../migration/definition.ts';
 import { DroverError } from '../model/errors.ts';
+import { wholeNumber } from './options.ts';
 
 export interface RecipeOptions {
   to?: string;
   from?: string;
+  package?: string;
+  source?: string;
+  stepMinutes?: number;
+  soakMinutes?: number;
+}
+
+const OWNERS: Record<keyof RecipeOptions, string> = {
+  ...{ to: 'node-upgrade', from: 'node-upgrade', package: 'extract-modules', source: 'extract-modules' },
+  ...{ stepMinutes: 'extract-modules', soakMinutes: 'extract-modules' },
+};
+
+const optionsIn = (flags: RecipeOptions): (keyof RecipeOptions)[] =>
+  (Object.keys(OWNERS) as (keyof RecipeOptions)[]).filter((option) => flags[option] !== undefined);
+
+/** Those of a command's flags that are this recipe's. */
+export function ownOptions(name: string, flags: RecipeOptions): RecipeOptions {
+  return Object.fromEntries(
+    optionsIn(flags).flatMap((option) => (OWNERS[option] === name ? [[option, flags[option]]] : [])),
+  );
+}
+
+/** The same, but it refuses any that is another's. */
+export function optionsFor(name: string, flags: RecipeOptions): RecipeOptions {
+  const stray = optionsIn(flags).find((option) => OWNERS[option] !== name);
+  if (!stray) return ownOptions(name, flags);
+  const flag = `--${stray.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`)}`;
+  if (findRecipe(name)) throw new DroverError('usage', `${flag} is for ${OWNERS[stray]}.`);
+  throw new DroverError('usage', `${flag} is for a recipe.`, `Set it in ${name}.`);
 }
 
 /** How the command line reaches a recipe. */
@@ -27,8 +56,16 @@ export function recipeOptions(): Option[] {
     new Option('--from <version>', 'node-upgrade: the Node of the baseline (default: from the pins)').argParser(
       nodeVersion,
     ),
+    new Option('--package <name>', 'extract-modules: the package that files move into (default: @<project>/modules)'),
+    new Option('--source <dir>', "extract-modules: the monolith's folder (default: src, lib or the root)"),
+    new Option('--step-minutes <n>', 'extract-modules: how long a flag stays at each step (default: 60)').argParser(
+      minutes,
+    ),
+    new Option('--soak-minutes <n>', 'extract-modules: how long it stays at 100% (default: a week)').argParser(minutes),
   ];
 }
+
+const minutes = wholeNumber(0, 525_600);
 
 const RECIPES: Record<string, Recipe> = {
   'node-upgrade': {
@@ -62,11 +99,39 @@ export default defineMigration({
 `,
     }),
   },
-  'repair-ci': {
-    async migration({ to, from }) {
-      if (to ?? from) throw new DroverError('usage', '--to and --from are for node-upgrade.');
-      return (await import('../recipes/index.ts')).repairCi();
+  'extract-modules': {
+    async migration({ package: name, source, stepMinutes, soakMinutes }) {
+      const options = { source, packages: name ? [{ name }] : undefined, release: { stepMinutes, soakMinutes } };
+      return (await import('../recipes/index.ts')).extractModules(options);
     },
+    template: ({ package: name = '@acme/modules', source = 'src', stepMinutes = 60, soakMinutes = 10_080 }) => ({
+      file: 'extract-modules.ts',
+      text: `import { defineMigration } from 'drover';
+import { extractModules } from 'drover/recipes';
+
+export default defineMigration({
+  ...extractModules({
+    source: ${JSON.stringify(source)},
+    packages: [{ name: ${JSON.stringify(name)} }],
+    release: {
+      steps: [10, 50, 100],
+      stepMinutes: ${stepMinutes},
+      soakMinutes: ${soakMinutes},
+      // With no probe, nothing turns a flag off.
+      // probes: [{ prometheus: 'sum(rate(client_errors_total[5m]))' }],
+    },
+  }),
+  // The monolith's path or URL. A target on the command line replaces this.
+  targets: [],
+  // Agents convert files to TypeScript and write their tests. What they write has risk 3.
+  // repair: { agents: ['anthropic/CHEAP', 'anthropic/STRONG'], maxUsd: 50 },
+  merge: { auto: false, maxRisk: 2 },
+});
+`.replaceAll('"', "'"),
+    }),
+  },
+  'repair-ci': {
+    migration: async () => (await import('../recipes/index.ts')).repairCi(),
     template: () => ({
       file: 'repair-ci.ts',
       text: `import { defineMigration } from 'drover';

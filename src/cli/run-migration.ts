@@ -1,9 +1,11 @@
 import type { Board } from '../board/board.ts';
 import type { Scope } from '../board/queue.ts';
+import { OUTLOOKS, outlooksIn } from '../model/plan.ts';
 import type { Row } from '../model/row.ts';
 import { moveRows, type Run } from './move-rows.ts';
 import { withBoard } from './settings.ts';
 import { stopOnSignals } from './stop.ts';
+import { outlookLines } from './views/outlook.ts';
 import { pauseLines } from './views/pause.ts';
 import { openProgress } from './views/progress.ts';
 import { spendLine } from './views/spend.ts';
@@ -20,7 +22,10 @@ export function runMigration(run: Run): Promise<Row[]> {
         ? summary(scope.migration, stored, await board.steered(scope))
         : [`${scope.migration}: 0 rows. No ticket has become one yet.`];
     print('', ...outcome, ...spendLine(await board.runs.spend(scope)));
-    print(...(await pauseLines(board, [scope.migration])));
+    print(
+      ...outlooksIn(await board.record(scope.migration, OUTLOOKS)).flatMap(outlookLines),
+      ...(await pauseLines(board, [scope.migration])),
+    );
     if (run.flags.dryRun) print('This was a dry run: nothing was pushed or merged.');
     if (stopped) print('Stopped. The same command goes on from here.');
     return stored.map(({ row }) => row);

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { ROLES } from '../board/tokens.ts';
+import { ROLES } from '../model/roles.ts';
 import { repeated, wholeNumber } from './options.ts';
 
 const DEFAULT_PORT = 7420;

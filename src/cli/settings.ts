@@ -2,7 +2,6 @@ import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import type { Board } from '../board/board.ts';
-import { openBoard } from '../board/open-board.ts';
 import { DroverError } from '../model/errors.ts';
 
 const require = createRequire(import.meta.url);
@@ -21,6 +20,7 @@ export async function withBoard<Result>(
     const message = 'DROVER_DATABASE_URL is set, and this Drover keeps its board in SQLite only.';
     throw new DroverError('unsupported', message, 'Unset it.');
   }
+  const { openBoard } = await import('../board/open-board.ts');
   const board = await openBoard({ home: homeDir(), version: VERSION, create });
   try {
     return await use(board);

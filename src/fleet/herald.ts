@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Board } from '../board/board.ts';
 import type { Chat, News, Recipient } from '../integrations/chat/index.ts';
 import { messageOf } from '../model/errors.ts';
+import { OUTLOOKS, outlooksIn } from '../model/plan.ts';
 import { ANOMALY, type Anomaly } from '../stages/after/watch.ts';
 import { pauseOf } from '../stages/rollout/breaker.ts';
 import type { Services } from '../stages/services.ts';
-import { newsOf, newsOfPause } from './news.ts';
+import { newsOf, newsOfPause, newsOfPlan } from './news.ts';
 
 export interface HeraldOptions extends Pick<Services, 'migration' | 'census'> {
   board: Board;
@@ -78,6 +79,7 @@ export class Herald {
     const records = board.records(migration.name);
     const paused = await pauseOf(this.#options, records);
     const all = paused ? [newsOfPause(migration.name, paused)] : [];
+    all.push(...outlooksIn(await records.record(OUTLOOKS)).flatMap((outlook) => newsOfPlan(migration.name, outlook)));
     for (const row of await census.rows()) {
       const anomaly = row.health === 'anomaly' ? await board.notebook(row.id).read<Anomaly>(ANOMALY) : undefined;
       const news = newsOf(anomaly ? (await board.row(row.id)).row : row, anomaly?.findings);

@@ -1,4 +1,5 @@
 import type { News, NewsKind } from '../integrations/chat/index.ts';
+import type { Outlook } from '../model/plan.ts';
 import { isChange, ownersOf, type Row, repositoryName, revertedBy } from '../model/row.ts';
 import type { Pause } from '../stages/rollout/breaker.ts';
 
@@ -30,6 +31,13 @@ export function newsOf(row: Row, anomaly: readonly string[] = []): News[] {
 export function newsOfPause(migration: string, { why, at }: Pause): News {
   const text = `${why} To go on: drover resume ${migration}`;
   return { id: `${migration}:paused:${at}`, kind: 'paused', migration, target: migration, text, owners: [] };
+}
+
+export function newsOfPlan(migration: string, { target, news }: Outlook): News[] {
+  return news.map(({ id, subject, ...rest }) => ({
+    ...{ ...rest, migration, id: `${migration}:${id}` },
+    target: repositoryName(target) + (subject && ` (${subject})`),
+  }));
 }
 
 function nameOf(row: Row): string {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DroverError, type Problem } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
-import { checked, common } from './options.ts';
+import { checked, common, text } from './options.ts';
 import { EDITING_RULES, earlierAnswers, type Prompt, paragraphs, promptText, quoted } from './prompts.ts';
 import { rungsOf } from './rungs.ts';
 import { contextOf, noteFor } from './step-context.ts';
@@ -12,6 +12,8 @@ export interface AgentOptions extends StepOptions {
   prompt: Prompt;
   /** 3 by default: the cheap model, and then the strong one twice. */
   attempts?: number;
+  /** The files that the work rests on. While they stay the same, an edit is tried again on a new base, at no cost. */
+  inputs?: readonly string[];
 }
 
 interface Attempts {
@@ -24,9 +26,15 @@ interface KeptEdit {
   by: string;
   tree: KeptTree;
   noticed: Finding[];
+  files?: string[];
 }
 
-const schema = z.strictObject({ ...common.step, prompt: common.prompt, attempts: z.int().min(1).max(10).optional() });
+const schema = z.strictObject({
+  ...common.step,
+  prompt: common.prompt,
+  attempts: z.int().min(1).max(10).optional(),
+  inputs: z.array(text).min(1).optional(),
+});
 
 /** A step that an agent does. Drover runs the validators, and a failure goes back to the agent. */
 export function agent(name: string, options: AgentOptions): Step {
@@ -34,13 +42,14 @@ export function agent(name: string, options: AgentOptions): Step {
   return { name, needsAgent: true, checks: options.validate, run: (repo) => runAgentStep(repo, options) };
 }
 
-async function runAgentStep(repo: Repo, { prompt, touches, validate = [], attempts }: AgentOptions): Promise<void> {
+async function runAgentStep(repo: Repo, options: AgentOptions): Promise<void> {
+  const { prompt, touches, validate = [], attempts, inputs } = options;
   const context = contextOf(repo);
   const { supervisor, name, before } = context;
   context.task = await promptText(prompt, repo);
   const scope = touches && `Change only files that match: ${touches.join(', ')}`;
   const brief = paragraphs(context.task, scope, ...earlierAnswers(context.answers));
-  const note = noteFor('work', 'step', name, brief, before);
+  const note = noteFor('work', 'step', name, brief, inputs ? await Promise.all(inputs.map(repo.read)) : before);
   const attemptsNote = noteFor('attempts', note, supervisor.crewId);
   /** An edit that only failed a validator is worth building on. */
   let tree = before;
@@ -48,7 +57,12 @@ async function runAgentStep(repo: Repo, { prompt, touches, validate = [], attemp
   async function accept(by: string, after: string, noticed: Finding[]): Promise<Problem | undefined> {
     const vetted = await supervisor.vet({ by, before, after, scope: touches ?? 'anything' });
     if ('refusal' in vetted) return vetted.refusal;
-    await supervisor.notebook.write(note, { by, noticed, tree: await supervisor.keep(after) } satisfies KeptEdit);
+    await supervisor.notebook.write(note, {
+      by,
+      noticed,
+      files: vetted.work.files,
+      tree: await supervisor.keep(after),
+    } satisfies KeptEdit);
     tree = vetted.tree;
     context.judged = false;
     await context.switchTo(tree);
@@ -60,7 +74,11 @@ async function runAgentStep(repo: Repo, { prompt, touches, validate = [], attemp
   }
 
   const kept = await supervisor.notebook.read<KeptEdit>(note);
-  const rejected = kept && (await accept(kept.by, await supervisor.restore(kept.tree), kept.noticed));
+  const restore = async ({ tree: stored, files }: KeptEdit): Promise<string> => {
+    const restored = await supervisor.restore(stored);
+    return inputs && files ? context.treeWith(restored, files) : restored;
+  };
+  const rejected = kept && (await accept(kept.by, await restore(kept), kept.noticed));
   if (kept && !rejected) return;
   const earlier = await supervisor.notebook.read<Attempts>(attemptsNote);
   let { made = 0, problem = rejected } = earlier ?? {};

@@ -4,7 +4,7 @@ import { type AgentSpec, agentSpecSchema } from '../agents/spec.ts';
 import { type LinearSettings, linearSchema } from '../integrations/linear/settings.ts';
 import type { Grant } from '../model/command.ts';
 import { GATE_KINDS, type GateKind } from '../model/evidence.ts';
-import { STATUSES } from '../model/row.ts';
+import { isChange, type Row, STATUSES } from '../model/row.ts';
 import type { Budget } from '../model/spend.ts';
 import type { Stage } from '../model/stage.ts';
 import type { GateSettings } from '../verify/run-gates.ts';
@@ -49,7 +49,25 @@ export interface Migration extends Habits {
   /** Validators that the finished change must pass, after every repair and before it is published. */
   checkpoint?: readonly Validator[];
   stages?: readonly Stage[];
+  /** What a row of each kind does, in place of the fields above. */
+  kinds?: Readonly<Record<string, (row: Row) => RowKind>>;
 }
+
+export interface RowKind extends Pick<Migration, 'title' | 'description' | 'steps'> {
+  /** Steps on top of the finished change, which are never published. The gates must not regress with them either. */
+  rehearsal?: { when: string; steps: readonly Step[] };
+  /** `false` hands a regression to a person, with no rule or agent tried. */
+  repair?: false;
+  /** It undoes harm, so like a revert it merges once it is green, whatever the policy, the pause or the calendar. */
+  urgent?: boolean;
+}
+
+export function kindOf({ kinds = {} }: Migration, row: Row): RowKind | undefined {
+  return Object.hasOwn(kinds, row.kind) ? kinds[row.kind]?.(row) : undefined;
+}
+
+/** Whether pauses, waves and caps hold for the row. */
+export const takesTurns = (migration: Migration, row: Row): boolean => isChange(row) && !kindOf(migration, row)?.urgent;
 
 export const DEFAULT_MAX_RISK = 2;
 export const MAX_AGENTS = 10;
@@ -119,6 +137,7 @@ const schema = z.strictObject({
   checkpoint: z.array(callable).optional(),
   ...habitFields,
   stages: z.array(stageSchema).optional(),
+  kinds: z.record(text, callable).optional(),
 });
 
 const keepsTicketsInLinear = ({ linear, monday }: z.infer<typeof schema>): boolean =>

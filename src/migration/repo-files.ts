@@ -4,6 +4,15 @@ import type { Row } from '../model/row.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import type { Repo, RepoReader } from './steps.ts';
 
+const CHECKOUT = Symbol.for('drover.checkout');
+
+/** For the toolkit, whose parsers and resolvers read the disk themselves. */
+export function checkoutOf(repo: RepoReader): Checkout {
+  const checkout = (repo as { [CHECKOUT]?: Checkout })[CHECKOUT];
+  if (!checkout) throw new Error('This works only with a repo that Drover has handed over.');
+  return checkout;
+}
+
 /** A function step runs outside the sandbox, so a link that a repository planted must never be followed. */
 export function repoFiles(checkout: Checkout, row: Row): RepoReader & Pick<Repo, 'write' | 'remove'> {
   async function inside(path: string, { mayBeLink = false } = {}): Promise<string> {
@@ -19,6 +28,7 @@ export function repoFiles(checkout: Checkout, row: Row): RepoReader & Pick<Repo,
   const readBytes = async (path: string): Promise<Uint8Array> => readFile(await inside(path));
 
   return {
+    ...{ [CHECKOUT]: checkout },
     row,
     files: checkout.files,
     readBytes,

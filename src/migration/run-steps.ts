@@ -116,6 +116,13 @@ export function stepRunner(run: StepsRun): StepRunner {
       ...{ supervisor, name, answers, models, switchTo, judged: false, before: await checkout.stagedTree() },
       task: `${migration.title ?? migration.name}: ${name}`,
       tree: () => checkout.stagedTree(),
+      async treeWith(other, paths) {
+        const present = await checkout.stagedTree();
+        await checkout.stageFrom(other, paths);
+        const tree = await checkout.stagedTree();
+        await checkout.stageFrom(present, paths);
+        return tree;
+      },
       validate: (validators) => firstFailure(name, validators, context),
     };
     return context;

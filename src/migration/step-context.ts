@@ -25,6 +25,8 @@ export interface StepContext {
   models: ModelWork[];
   tree(): Promise<string>;
   switchTo(tree: string): Promise<void>;
+  /** The present tree, with these paths as another has them. */
+  treeWith(other: string, paths: readonly string[]): Promise<string>;
   /** The first failure. */
   validate(validators: readonly Validator[]): Promise<Problem | undefined>;
 }
@@ -36,6 +38,8 @@ export function contextOf(repo: Repo): StepContext {
   if (!context) throw new Error("This works only in a migration's steps and checkpoint, with the repo that they get.");
   return context;
 }
+
+export const hasAgent = (repo: Repo): boolean => contextOf(repo).supervisor.agents.length > 0;
 
 /** Work is kept under all that it was made from, so it is reused exactly as long as asking again would ask the same. */
 export function noteFor(kind: 'work' | 'attempts', ...inputs: unknown[]): NoteName {

@@ -1,2 +1,3 @@
+export { type ExtractModulesOptions, extractModules } from './extract-modules/index.ts';
 export { type NodeUpgradeOptions, nodeUpgrade } from './node-upgrade/index.ts';
 export { repairCi } from './repair-ci/index.ts';

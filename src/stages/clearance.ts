@@ -1,6 +1,6 @@
 import type { Reviews } from '../forges/forge.ts';
 import { isFromTicket, ticketOf } from '../integrations/linear/ticket.ts';
-import { requiredCellsOf } from '../migration/definition.ts';
+import { kindOf, requiredCellsOf } from '../migration/definition.ts';
 import { verdictOn } from '../migration/judge.ts';
 import { paragraphs, quoted } from '../migration/prompts.ts';
 import { later, type Outcome, type Question, review } from '../model/outcome.ts';
@@ -59,6 +59,8 @@ async function byPolicy(
 ): Promise<Question | undefined> {
   const { policy, migration } = services;
   const { review: reader, requireOwner } = migration.merge ?? {};
+  // What somebody has added to an urgent row is weighed like any change.
+  if (kindOf(migration, row)?.urgent && cellsOf(row, 'change').change.findings.length === 0) return undefined;
   const doubt = doubtBeforeMerge(row, policy.maxRisk);
   if (doubt) return doubt;
   if (requireOwner && ownersOf(row).length === 0) {

@@ -13,6 +13,7 @@ import { handedOver, type Migrated, NEXT } from './handed-over.ts';
 import { type Draft, draftChange, isEmpty, storeChange } from './make-change.ts';
 import { learnFrom, mend } from './mend.ts';
 import { noteMeans } from './prospects.ts';
+import { rehearse } from './rehearse.ts';
 import { type Services, servicesFor } from './services.ts';
 import { goOnWaiting } from './signature-queue.ts';
 import { type SupervisedContext, supervisorFor } from './supervisor.ts';
@@ -54,7 +55,9 @@ async function migrate(services: Services, row: Row, context: SupervisedContext)
   const checked = state.evidence.regressed
     ? undefined
     : await checkObjectives(services, row, context, state.draft, node);
-  const { unmet, findings: reported = [] } = checked ?? {};
+  const rehearsed = checked && !checked.unmet ? await rehearse(services, row, context, state.draft) : undefined;
+  const unmet = checked?.unmet ?? rehearsed?.failure;
+  const reported = [checked, rehearsed].flatMap((each) => each?.findings ?? []);
   const evidence = { ...state.evidence, findings: [...state.evidence.findings, ...sighted, ...audited, ...reported] };
   if (isEmpty(state.draft) && !evidence.regressed && !unmet) {
     const headline = `No file needs to change, and no gate regresses on Node ${node}.`;

@@ -12,6 +12,7 @@ import { aside, patient } from './forge/patience.ts';
 import { mergeStage } from './merge.ts';
 import { migrateStage } from './migrate.ts';
 import { findsOwners, ownersStage } from './owners.ts';
+import { withPlanning } from './planning.ts';
 import { proposeStage } from './propose.ts';
 import { reconsiderStage } from './reconsider.ts';
 import { refreshStage } from './refresh.ts';
@@ -42,7 +43,7 @@ export function pipeline(services: Services): Stage[] {
   return [
     ...own(patient, syncStage(services), refreshStage(services), risk),
     ...own(aside, findsOwners(services) && ownersStage(services)),
-    ...added,
+    ...withPlanning(services, added),
     ...own(
       patient,
       unblock,

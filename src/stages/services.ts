@@ -8,7 +8,7 @@ import type { Proposal } from '../forges/local/proposal.ts';
 import { isFromTicket, ticketOf } from '../integrations/linear/ticket.ts';
 import type { RowSpans } from '../integrations/row-spans.ts';
 import type { Secrets } from '../integrations/secrets.ts';
-import { gateSettingsOf, type Migration } from '../migration/definition.ts';
+import { gateSettingsOf, kindOf, type Migration } from '../migration/definition.ts';
 import type { Risk } from '../model/finding.ts';
 import { adoptedBy, branchOf, cellsOf, isChange, type Row } from '../model/row.ts';
 import type { StageContext } from '../model/stage.ts';
@@ -36,7 +36,8 @@ export interface Services {
   workspace: Workspace;
   ecosystem: Ecosystem;
   skills: SkillLibrary;
-  board: Pick<Board, 'ledger' | 'runs' | 'fixes' | 'notebook' | 'isLeased' | 'row' | 'events' | 'command'>;
+  board: Pick<Board, 'ledger' | 'runs' | 'fixes' | 'notebook' | 'isLeased' | 'row' | 'events' | 'command'> &
+    Pick<Board, 'rows' | 'ids' | 'revisionOf' | 'place'>;
   crew: Crew;
 }
 
@@ -59,7 +60,7 @@ type Context = Pick<StageContext, 'board' | 'signal'>;
 /** A revert, and the repair of somebody else's pull request, take the migration's gates and none of its change. */
 export function servicesFor(services: Services, row: Row): Services {
   if (isFromTicket(row)) return { ...services, migration: forTicket(services.migration, row) };
-  if (isChange(row)) return services;
+  if (isChange(row)) return forKind(services, row);
   const { name, title = name, gates, repair, pullRequest, ci, merge } = services.migration;
   const shared = { name, gates, repair, ci, merge, steps: [] };
   if (adoptedBy(row)) return { ...services, migration: { ...shared, title: `pull request ${adoptedBy(row)}` } };
@@ -68,6 +69,17 @@ export function servicesFor(services: Services, row: Row): Services {
     ...{ repair: { ...repair, maxTrials: 0, remember: false }, ci: { ...ci, maxAttempts: 0 } },
   };
   return { ...services, migration, crew: { ...services.crew, agents: [] } };
+}
+
+function forKind(services: Services, row: Row): Services {
+  const { repair, urgent, rehearsal, ...own } = kindOf(services.migration, row) ?? {};
+  const migration = { ...services.migration, ...own };
+  if (urgent) migration.pullRequest = { ...migration.pullRequest, draft: false };
+  if (repair === false) {
+    migration.repair = { ...migration.repair, maxTrials: 0, maxAttempts: 0, remember: false };
+    migration.ci = { ...migration.ci, maxAttempts: 0 };
+  }
+  return { ...services, migration };
 }
 
 /** The title reaches commit messages and prompts unquoted, so it takes the ticket's identifier and none of its text. */

@@ -1,4 +1,5 @@
 import { done, review } from '../model/outcome.ts';
+import { PLACED } from '../model/plan.ts';
 import type { Row } from '../model/row.ts';
 import { defineStage } from '../model/stage.ts';
 
@@ -9,7 +10,7 @@ const neverLands = (row: Row): boolean => !isSettled(row) && ['skipped', 'closed
 
 export const unblock = defineStage({
   name: 'unblock',
-  picks: { status: 'blocked' },
+  picks: { status: 'blocked', [PLACED]: null },
   writes: ['status'],
   async run(_row, { board }) {
     const pending = (await board.awaited()).filter((awaited) => !isSettled(awaited));

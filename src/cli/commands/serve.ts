@@ -9,7 +9,7 @@ import { secretNamesOf } from '../crew.ts';
 import { DEMO, demoMigration } from '../demo-fleet.ts';
 import { loadMigration } from '../load-migration.ts';
 import { moveRows, type Run, type RunFlags } from '../move-rows.ts';
-import { findRecipe, type RecipeOptions } from '../recipes.ts';
+import { ownOptions, type RecipeOptions } from '../recipes.ts';
 import { homeDir, PACKAGE_DIR, VERSION, withBoard } from '../settings.ts';
 import { stopOnSignals } from '../stop.ts';
 import { targetsOf } from '../targets/index.ts';
@@ -59,7 +59,7 @@ async function runsFor(names: readonly string[], flags: ServeFlags): Promise<Run
   const runs: Run[] = [];
   for (const name of names) {
     const isDemo = name === DEMO && !existsSync(name);
-    const loaded = isDemo ? demoMigration(process.cwd()) : await loadMigration(name, findRecipe(name) ? flags : {});
+    const loaded = isDemo ? demoMigration(process.cwd()) : await loadMigration(name, ownOptions(name, flags));
     if (runs.some(({ migration }) => migration.name === loaded.migration.name)) {
       throw new DroverError('usage', `Two of these migrations are named ${loaded.migration.name}.`);
     }

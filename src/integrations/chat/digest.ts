@@ -23,7 +23,9 @@ const LABELS: Readonly<Record<NewsKind, string>> = {
   reverted: 'Reverted',
   stuck: 'Stuck',
   review: 'Review needed',
+  supply: 'Running out',
   merged: 'Merged',
+  progress: 'Progress',
   released: 'Released',
 };
 /** For these, the link says nearly all that the text does. */

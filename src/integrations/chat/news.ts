@@ -1,5 +1,8 @@
 /** In the order of a digest: what needs a person most comes first. */
-export const NEWS_KINDS = ['paused', 'anomaly', 'reverted', 'stuck', 'review', 'merged', 'released'] as const;
+export const NEWS_KINDS = [
+  ...['paused', 'anomaly', 'reverted', 'stuck', 'review', 'supply'],
+  ...['merged', 'progress', 'released'],
+] as const;
 export type NewsKind = (typeof NEWS_KINDS)[number];
 
 export interface News {

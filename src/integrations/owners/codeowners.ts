@@ -17,17 +17,18 @@ const DIALECTS: Readonly<Record<ForgeKind, Dialect>> = { github, gitlab, gitea }
 /** Before there is a change, the owners are those of a file that only a rule for everything matches. */
 const ANY_FILE = '\ufffd';
 
+/** Gives the function that names the owners of some changed files. */
 export function codeOwners(
   { path, text }: OwnerFile,
-  { changed, forge }: { changed: readonly string[]; forge?: ForgeKind },
+  forge: ForgeKind | undefined,
   note: (sentence: string) => void,
-): string[] {
+): (changed: readonly string[]) => string[] {
   const lines = text
     .split('\n')
     .map((line, index): Line => ({ text: line.trim(), skip: (why) => note(`${path}, line ${index + 1}: ${why}.`) }))
     .filter((line) => /^[^#]/.test(line.text));
   const ownersOf = DIALECTS[forge ?? forgeOf(path, lines)](lines);
-  return [...new Set((changed.length > 0 ? changed : [ANY_FILE]).flatMap((file) => ownersOf(file)))];
+  return (changed) => [...new Set((changed.length > 0 ? changed : [ANY_FILE]).flatMap((file) => ownersOf(file)))];
 }
 
 /** For a repository on no forge: by the file's folder, or else by whether it has sections. */

@@ -28,6 +28,7 @@ export const OWNER_FILES: readonly string[] = [
 ];
 
 const MOST_OWNERS = 50;
+const BATCH = 200;
 
 /** From the first of the mapping, CODEOWNERS and Backstage that names anybody. It throws only what `read` throws. */
 export async function findOwners(query: OwnerQuery): Promise<Ownership> {
@@ -41,14 +42,13 @@ export async function findOwners(query: OwnerQuery): Promise<Ownership> {
   const mapped = mappedOwners(query.mapping ?? {}, query.names);
   if (mapped.length > 0) return found('mapping', mapped);
 
-  const everywhere = OWNER_FILES.filter((path) => !CATALOG_FILES.includes(path));
-  const places = query.forge ? CODEOWNERS_FILES[query.forge] : everywhere;
+  const places = placesFor(query.forge);
   const rules = await firstOf(places, query);
   if (rules) {
-    const owners = readWithinLimits(rules, notes, (file, note) => codeOwners(file, query, note));
+    const owners = readWithinLimits(rules, notes, (file, note) => codeOwners(file, query.forge, note)(query.changed));
     if (owners.length > 0) return found(rules.path, owners);
   } else {
-    const elsewhere = everywhere.filter((path) => !places.includes(path));
+    const elsewhere = placesFor(undefined).filter((path) => !places.includes(path));
     const stray = await firstOf(elsewhere, query);
     if (stray) notes.push(`This forge does not read ${stray.path}. It looks for ${places.join(', ')}.`);
   }
@@ -58,7 +58,30 @@ export async function findOwners(query: OwnerQuery): Promise<Ownership> {
   return catalog && owners.length > 0 ? found(catalog.path, owners) : { owners: [], notes };
 }
 
-async function firstOf(paths: readonly string[], query: OwnerQuery): Promise<OwnerFile | undefined> {
+/** Like `findOwners` for many sets of files, with the rules read once for each batch. */
+export async function findOwnersOfEach(
+  query: Omit<OwnerQuery, 'changed'>,
+  sets: readonly (readonly string[])[],
+): Promise<string[][]> {
+  const rules = await firstOf(placesFor(query.forge), query);
+  const read: OwnerQuery['read'] = async (path) => (path === rules?.path ? undefined : query.read(path));
+  const { owners: general, source } = await findOwners({ ...query, read, changed: [] });
+  const found: string[][] = [];
+  const notes: string[] = [];
+  for (let start = 0; rules && source !== 'mapping' && start < sets.length && found.length === start; start += BATCH) {
+    readWithinLimits(rules, notes, (file, note) => {
+      found.push(...sets.slice(start, start + BATCH).map(codeOwners(file, query.forge, note)));
+      return [];
+    });
+    await new Promise(setImmediate);
+  }
+  return sets.map((_, index) => (found[index]?.length ? found[index].slice(0, MOST_OWNERS) : general));
+}
+
+const placesFor = (forge: OwnerQuery['forge']): readonly string[] =>
+  forge ? CODEOWNERS_FILES[forge] : OWNER_FILES.filter((path) => !CATALOG_FILES.includes(path));
+
+async function firstOf(paths: readonly string[], query: Pick<OwnerQuery, 'read'>): Promise<OwnerFile | undefined> {
   for (const path of paths) {
     const text = await query.read(path);
     if (text !== undefined) return { path, text };

@@ -4,6 +4,7 @@ import { OWN_CELLS } from '../../board/steering.ts';
 import type { StoredRow } from '../../board/stored-row.ts';
 import { isTicketCell } from '../../integrations/linear/ticket.ts';
 import type { Secrets } from '../../integrations/secrets.ts';
+import { PLANS_CELL } from '../../model/plan.ts';
 import { IDENTITY_FIELDS, neededNobody, ownersOf, type Row, repositoryName, type Status } from '../../model/row.ts';
 import { signatureOfRow } from '../../repair/signature.ts';
 
@@ -38,7 +39,11 @@ const SEARCHED_LENGTH = 300;
 
 /** The cells that people may set: `risk`, `owners`, and those of added stages and of people. */
 export function openCellsOf(row: Row): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(row).filter(([name]) => !BUILT_IN.has(name) && !isTicketCell(row, name)));
+  return Object.fromEntries(
+    Object.entries(row).filter(
+      ([name]) => !BUILT_IN.has(name) && !name.startsWith(PLANS_CELL) && !isTicketCell(row, name),
+    ),
+  );
 }
 
 /** CODEOWNERS writes `@acme/payments`, and people leave out the `@`. */

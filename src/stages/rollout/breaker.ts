@@ -1,3 +1,4 @@
+import { takesTurns } from '../../migration/definition.ts';
 import type { Habits } from '../../migration/habits.ts';
 import { awaiting, type Outcome } from '../../model/outcome.ts';
 import { isChange, isTakenBack, type Row } from '../../model/row.ts';
@@ -77,7 +78,7 @@ export async function waitWhilePaused(
   row: Row,
   records: Records,
 ): Promise<Outcome<never> | undefined> {
-  const paused = isChange(row) && (await pauseOf(services, records));
+  const paused = takesTurns(services.migration, row) && (await pauseOf(services, records));
   if (!paused) return undefined;
   return awaiting(
     'world',

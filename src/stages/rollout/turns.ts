@@ -1,4 +1,5 @@
 import { closedUntil } from '../../migration/calendar.ts';
+import { kindOf, takesTurns } from '../../migration/definition.ts';
 import { awaiting, later, type Outcome } from '../../model/outcome.ts';
 import { branchOf, isChange, type Row, type Status } from '../../model/row.ts';
 import type { StageContext } from '../../model/stage.ts';
@@ -26,7 +27,7 @@ export async function waitToOpen(
   context: Pick<StageContext<'branch'>, 'board' | 'save'>,
 ): Promise<Wait> {
   const { migration, census, pollMs } = services;
-  if (!isChange(row) || (row.pr && !row.pr.closed)) return undefined;
+  if (!takesTurns(migration, row) || (row.pr && !row.pr.closed)) return undefined;
   const { waves, maxOpen } = migration.rollout ?? {};
   const paused = await waitWhilePaused(services, row, context.board);
   if (paused || holdsPlace(row)) return paused;
@@ -48,6 +49,7 @@ export async function waitToOpen(
 export async function waitToMerge(services: Services, row: Row, { board }: Pick<StageContext, 'board'>): Promise<Wait> {
   const { migration, census, pollMs } = services;
   const { rollout = {} } = migration;
+  if (kindOf(migration, row)?.urgent) return undefined;
   const paused = await waitWhilePaused(services, row, board);
   if (paused) return paused;
   const notYet = rollout.waves && earlierWave(migration, row, await census.rows());
