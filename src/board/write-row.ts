@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { PLANS_CELL } from '../model/plan.ts';
 import { type Patch, VERDICT_CELLS } from '../model/row.ts';
 import { readRow, type StoredRow, type Waits } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
@@ -69,9 +70,10 @@ export async function writeRow(transaction: Database, stored: StoredRow, write: 
     .where('id', '=', id)
     .execute();
   if (status !== from) await wakeDependents(transaction, id);
+  const named = written.map(([name]) => name).filter((name) => !name.startsWith(PLANS_CELL));
   await appendEvent(transaction, id, write.actor, write.action, {
     ...(status !== from ? { from, to: status } : {}),
-    ...(written.length > 0 ? { cells: written.map(([name]) => name) } : {}),
+    ...(named.length > 0 ? { cells: named } : {}),
     why: write.why ?? (reason && `${reason.code}: ${reason.message}`),
   });
   return readRow(transaction, id);

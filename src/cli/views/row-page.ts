@@ -5,6 +5,7 @@ import type { StoredRow } from '../../board/stored-row.ts';
 import type { Ownership } from '../../integrations/owners/index.ts';
 import type { Answer } from '../../migration/step-context.ts';
 import type { Toolchain } from '../../model/evidence.ts';
+import { PLANS_CELL } from '../../model/plan.ts';
 import { IDENTITY_FIELDS, ownersOf, type Row } from '../../model/row.ts';
 import type { Watching } from '../../stages/after/watch.ts';
 import { isJob } from '../../verify/ci-standing.ts';
@@ -113,7 +114,7 @@ export function rowPage({ row, waits, diff, awaited, events, runs, answers, owne
 
 function addedCells(row: Row): Record<string, string> {
   const builtIn = [...OWN_CELLS, ...IDENTITY_FIELDS, 'status', 'risk', 'owners', 'investigation'];
-  const added = Object.entries(row).filter(([name]) => !builtIn.includes(name));
+  const added = Object.entries(row).filter(([name]) => !builtIn.includes(name) && !name.startsWith(PLANS_CELL));
   return Object.fromEntries(
     added.map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]),
   );

@@ -18,11 +18,12 @@ export interface Origin {
 /** Follows names through the files that only pass them on. */
 export class Origins {
   readonly #graph: Graph;
-  readonly #roleOf: (path: string) => Role;
+  readonly #roleOf?: (path: string) => Role;
   readonly #quiet = new Map<string, boolean>();
   readonly #providers = new Map<string, Map<string, Link | undefined>>();
 
-  constructor(graph: Graph, roleOf: (path: string) => Role) {
+  /** With no `roleOf`, it follows every name to its end, whatever would be lost on the way. */
+  constructor(graph: Graph, roleOf?: (path: string) => Role) {
     this.#graph = graph;
     this.#roleOf = roleOf;
   }
@@ -45,7 +46,7 @@ export class Origins {
 
   /** Whether nothing is lost by not loading it: neither it nor a module that it passes on does anything as it loads. */
   isQuiet(path: string): boolean {
-    const known = this.#quiet.get(path);
+    const known = this.#roleOf ? this.#quiet.get(path) : true;
     if (known !== undefined) return known;
     const family = new Set([path]);
     let quiet = true;
@@ -68,14 +69,14 @@ export class Origins {
 
   /** A package's insides are its own, and what is behind a flag is reached only through the switch. */
   #looksInto(path: string): boolean {
-    return ['moves', 'stays'].includes(this.#roleOf(path));
+    return ['moves', 'stays'].includes(this.#roleOf?.(path) ?? 'moves');
   }
 
   /** A file that can move now is better moved whole. */
   #waitsForOthers(links: readonly Link[]): boolean {
     return links.some((link) => {
       const path = targetOf(link) ?? '';
-      return link.kind === 'runtime' && isSource(path) && this.#roleOf(path) !== 'packaged';
+      return link.kind === 'runtime' && isSource(path) && this.#roleOf?.(path) !== 'packaged';
     });
   }
 

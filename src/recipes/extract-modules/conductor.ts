@@ -7,9 +7,11 @@ import type { Settings } from './options.ts';
 import { outlookOf } from './outlook.ts';
 import { join } from './paths.ts';
 import { placement } from './placement.ts';
+import { releaseOf } from './release.ts';
 import { type Survey, survey } from './survey.ts';
-import { monolithOf, type Unit, unitsOf } from './units.ts';
+import { flagOf, monolithOf, type Unit, unitsOf } from './units.ts';
 
+/** These waits give no reason, which would be an event each time. */
 const LEASE_WAIT_MS = 250;
 const MINUTE = 60_000;
 
@@ -19,6 +21,8 @@ export class Conductor {
   readonly #surveys = new Map<string, { of: string; survey: Survey }>();
   readonly #conducted = new Map<string, string>();
   readonly #statuses = new Map<number, string>();
+
+  readonly #turnedOff = new Set<string>();
 
   constructor(settings: Settings) {
     this.#settings = settings;
@@ -32,8 +36,7 @@ export class Conductor {
         // Owners come with the plan, by the files that move.
         writes: ['owners'],
         run: async (row, context) =>
-          (await this.conduct(row, context)) ??
-          awaiting('turn', planningOf(context).pollMs, 'It plans again after each merge.'),
+          (await this.conduct(row, context)) ?? awaiting('turn', planningOf(context).pollMs, ''),
       }),
       defineStage({
         name: 'replan',
@@ -50,7 +53,7 @@ export class Conductor {
 
   /** Gives what to wait for, where another stage is at it. */
   async conduct(row: Row, context: StageContext<never>): Promise<Outcome<never> | undefined> {
-    if (!(await context.board.lease(`plan:${row.migration}`))) return later(LEASE_WAIT_MS, 'Another row is planning.');
+    if (!(await context.board.lease(`plan:${row.migration}`))) return later(LEASE_WAIT_MS, '');
     const [planning, target, settings] = [planningOf(context), monolithOf(row), this.#settings];
     const revision = await planning.revision();
     // The rows are read first, so that the commit holds every merge that they tell of.
@@ -77,10 +80,23 @@ export class Conductor {
       versions: await versionsFor(units, settings, planning),
     };
     await planning.place(placement(scene));
+    if (!context.dryRun) await this.#turnOffDeclined(units);
     await planning.show(outlookOf(scene));
     this.#conducted.set(target, moment);
     for (const { id, status } of rows) this.#statuses.set(id, status);
     return undefined;
+  }
+
+  /** With a flag service there is no file for a row to change. */
+  async #turnOffDeclined(units: readonly Unit[]): Promise<void> {
+    for (const { name, files, phase, rows } of units) {
+      const isOn = phase === 'declined' && rows.release?.status !== 'done' && releaseOf(rows.release).wanted > 0;
+      if (!isOn) this.#turnedOff.delete(name);
+      else if (!this.#turnedOff.has(name)) {
+        await this.#settings.release.setFlag?.(flagOf(files), 0);
+        this.#turnedOff.add(name);
+      }
+    }
   }
 }
 

@@ -1,26 +1,30 @@
 import type { Finding, Repo } from 'drover';
-import { getJson } from 'drover/toolkit';
-import type { Monolith } from './monolith.ts';
-import { exportOf, type Packed, pack } from './parcel.ts';
-import { join, shellWords, withoutExtension } from './paths.ts';
-import { respecified } from './rewrite-imports.ts';
+import { getJson, isSource, type Link, Origins, targetOf } from 'drover/toolkit';
+import MagicString from 'magic-string';
+import { nameOf } from './manner.ts';
+import type { Monolith, Package } from './monolith.ts';
+import { exportOf, subpathOf } from './parcel.ts';
+import { below, dirname, join, shellWords, withoutExtension } from './paths.ts';
+import { namedLoadsIn, takenBy } from './rewrite-imports.ts';
 import { differenceOf, type Text } from './same-program.ts';
 import { findSwitch } from './switch.ts';
 
-/** Somebody may mend one implementation and not the other. The old one is copied afresh, and held against the package's. */
+/** Somebody may mend one implementation and not the other. */
 export async function drift(repo: Repo, monolith: Monolith, files: readonly string[]): Promise<Finding[]> {
   if (!files.every((file) => findSwitch(monolith, file))) return [];
-  const packed = await pack(monolith, files, (file) => findSwitch(monolith, file)?.legacy ?? file);
-  return (await differencesFromPackage(repo, packed)).map(({ path, difference }) => ({
+  return (await differencesFromPackage(repo, monolith, files)).map((difference) => ({
     ...{ code: 'implementations-differ', risk: 4, needsPerson: true },
-    message: `${path} in ${packed.home.name} is no longer the same program as the old file. ${difference}`,
+    message: `The two implementations have come to differ. ${difference}`,
   }));
 }
 
+/** Holds the monolith's files, behind their switches or not, against the package's. */
 export async function differencesFromPackage(
   repo: Repo,
-  { parcel, home }: Packed,
-): Promise<{ path: string; difference: string }[]> {
+  monolith: Monolith,
+  files: readonly string[],
+): Promise<string[]> {
+  const home = monolith.packageFor(files[0] ?? '') as Package;
   const root = home.repository ? `node_modules/${home.name}` : home.dir;
   // An installed package may lie behind links, which only the sandbox may follow.
   async function read(subpath: string): Promise<Buffer | undefined> {
@@ -29,30 +33,77 @@ export async function differencesFromPackage(
     const { exitCode, output } = await repo.run(`base64 < ${shellWords([path])}`);
     return exitCode === 0 ? Buffer.from(output, 'base64') : undefined;
   }
-  // Which extension a specifier spells changes when its file is converted.
-  const plain = ({ path, text }: Text): Text => ({
-    path,
-    text: respecified(path, text, ({ specifier }) => withoutExtension(specifier)),
-  });
-  const manifest = String(await read('package.json'));
-  const differences: { path: string; difference: string }[] = [];
-  for (const copy of parcel.modules) {
-    const declared = getJson(manifest, ['exports', exportOf(copy.path)]);
-    const candidates = [
-      declared,
-      copy.path,
-      ...['.ts', '.tsx', '.mts', '.cts'].map((extension) => withoutExtension(copy.path) + extension),
-    ];
-    let present: Text | undefined;
-    for (const path of candidates.filter((each) => typeof each === 'string')) {
-      const bytes = present ? undefined : await read(path);
-      if (bytes) present = { path, text: bytes.toString() };
+  async function counterpartOf(subpath: string): Promise<Text | undefined> {
+    const declared = getJson(String(await read('package.json')), ['exports', exportOf(subpath)]);
+    const converted = ['.ts', '.tsx', '.mts', '.cts'].map((extension) => withoutExtension(subpath) + extension);
+    for (const path of [declared, subpath, ...converted].filter((each) => typeof each === 'string')) {
+      const bytes = await read(path);
+      if (bytes) return { path: join(root, path), text: bytes.toString() };
     }
-    const difference = present ? differenceOf(plain(copy), plain(present)) : 'It is missing.';
-    if (difference) differences.push({ path: copy.path, difference });
+    return undefined;
   }
-  for (const { path, content } of parcel.others.filter((each) => !/\.d\.[cm]?ts$/.test(each.path))) {
-    if ((await read(path))?.toString('base64') !== content) differences.push({ path, difference: 'Its bytes differ.' });
+
+  const differences: string[] = [];
+  for (const file of files) {
+    const path = findSwitch(monolith, file)?.legacy ?? file;
+    const [old, moved] = [{ path, text: await repo.read(path) }, await counterpartOf(subpathOf(monolith, file))];
+    const difference = moved && differenceOf(byOrigins(monolith, old, root), byOrigins(monolith, moved, root));
+    if (!moved || difference)
+      differences.push(moved ? `${moved.path} is not ${path}. ${difference}` : `${home.name} lacks ${file}.`);
+    for (const asset of monolith.graph.files.get(path)?.links.flatMap((link) => targetOf(link) ?? []) ?? []) {
+      const isCopied = !isSource(asset) && monolith.tracked.has(asset) && monolith.roleOf(asset) !== 'packaged';
+      if (isCopied && !(await read(subpathOf(monolith, asset)))?.equals(await repo.readBytes(asset)))
+        differences.push(`${home.name} has another ${asset}.`);
+    }
   }
   return differences;
+}
+
+/** The file with each import named by where it really comes from, which no barrel, switch or move changes. */
+function byOrigins(monolith: Monolith, { path, text }: Text, root: string): Text {
+  const { graph, packages } = monolith;
+  const origins = new Origins(graph);
+  const links = graph.files.get(path)?.links;
+
+  function placeOf({ leads, specifier }: Link): string {
+    const own = packages.find(({ name }) => specifier.startsWith(`${name}/`));
+    if (leads.type !== 'file') {
+      return own
+        ? below(own.name, specifier)
+        : specifier.startsWith('.')
+          ? withoutExtension(below(root, join(dirname(path), specifier)))
+          : specifier;
+    }
+    const holder = monolith.holderOf(leads.path);
+    if (holder) return withoutExtension(below(holder.dir, leads.path)).replace(/\.constants$/, '');
+    const stem = withoutExtension(subpathOf(monolith, leads.path));
+    return monolith.roleOf(leads.path) === 'moving' ? dirname(stem).replace(/\.switch$/, '') : stem;
+  }
+
+  const edited = new MagicString(text);
+  const statements: string[] = [];
+  for (const { specifier, node, source, how } of namedLoadsIn(path, text)) {
+    const leads = links
+      ? graph.resolve(path, specifier, how === 'require' ? how : 'import')
+      : ({ type: 'unresolved' } as const);
+    const link: Link = { specifier, leads, how: 'import', use: 'value', kind: 'runtime' };
+    const taken = takenBy(node);
+    if (taken.length === 0) edited.overwrite(source.start, source.end, JSON.stringify(placeOf(link)));
+    else edited.overwrite(node.start, node.end, ';');
+    for (const { name, as, isType } of taken) {
+      if (isType || links?.some((each) => each.specifier === specifier && each.names?.includes(name)) === false)
+        continue;
+      const origin = origins.of(path, link, name);
+      const [verb, from] = [
+        node.type === 'ImportDeclaration' ? 'import' : 'export',
+        JSON.stringify(placeOf(origin.link)),
+      ];
+      statements.push(
+        origin.name === '*'
+          ? `${verb} * as ${as} from ${from};`
+          : `${verb} { ${nameOf(origin.name)} as ${nameOf(as)} } from ${from};`,
+      );
+    }
+  }
+  return { path, text: `${edited}\n${statements.sort().join('\n')}` };
 }

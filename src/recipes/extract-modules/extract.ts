@@ -172,11 +172,11 @@ async function takeVersion(
     if (!(error instanceof DroverError && UNPUBLISHED.test(error.message))) throw error;
     throw new Interrupted(awaiting('world', PUBLISH_WAIT_MS, `The registry does not have ${name}@${version} yet.`));
   }
-  const [first] = await differencesFromPackage(repo, packed);
+  const [first] = await differencesFromPackage(repo, monolith, files);
   if (first) {
     throw new DroverError(
       'implementations-differ',
-      `${first.path} in ${name}@${version} is not the monolith's file. ${first.difference}`,
+      `${name}@${version} differs from the monolith. ${first}`,
       'Make the two agree.',
     );
   }

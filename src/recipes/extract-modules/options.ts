@@ -39,6 +39,8 @@ export interface ExtractModulesOptions {
   parallel?: number;
   /** Files between their extraction and their clean-up. 150 by default. */
   inFlight?: number;
+  /** Free files of one owner share a row and a flag, up to this many. 1 by default. */
+  batch?: number;
   release?: ReleaseOptions;
   /** With an agent, `false` leaves JavaScript as it is. */
   convert?: boolean;
@@ -52,7 +54,7 @@ export interface ExtractModulesOptions {
 type Defaulted<Options, Names extends keyof Options> = Options & Required<Pick<Options, Names>>;
 
 export type Release = Defaulted<ReleaseOptions, Exclude<keyof ReleaseOptions, 'setFlag'>>;
-export type Settings = Defaulted<ExtractModulesOptions, 'parallel' | 'inFlight' | 'seed' | 'commands'> & {
+export type Settings = Defaulted<ExtractModulesOptions, 'parallel' | 'inFlight' | 'batch' | 'seed' | 'commands'> & {
   release: Release;
 };
 
@@ -85,6 +87,7 @@ const schema = z.strictObject({
   maxGroup: z.int().min(1).max(50).optional(),
   parallel: z.int().min(1).max(50).optional(),
   inFlight: z.int().min(1).optional(),
+  batch: z.int().min(1).max(25).optional(),
   release: z
     .strictObject({
       steps: z
@@ -110,7 +113,7 @@ const schema = z.strictObject({
 
 export function settingsOf(options: ExtractModulesOptions): Settings {
   checked('The options of extractModules', schema, options);
-  const { parallel = 2, inFlight = 150, seed = 1, commands = {}, release = {} } = options;
+  const { parallel = 2, inFlight = 150, batch = 1, seed = 1, commands = {}, release = {} } = options;
   const { steps = [10, 50, 100], stepMinutes = 60, soakMinutes = 7 * 24 * 60 } = release;
   const { probes = [], everySeconds = 60, failures = 2, setFlag } = release;
   const packages = options.packages?.map(({ repository, ...rest }) => ({
@@ -118,7 +121,7 @@ export function settingsOf(options: ExtractModulesOptions): Settings {
     repository: repository && (repository.includes(':') ? repository : resolve(repository)),
   }));
   return {
-    ...{ ...options, parallel, inFlight, seed, commands, packages },
+    ...{ ...options, parallel, inFlight, batch, seed, commands, packages },
     release: { steps, stepMinutes, soakMinutes, probes, everySeconds, failures, setFlag },
   };
 }

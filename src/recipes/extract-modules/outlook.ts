@@ -1,6 +1,6 @@
 import { type Blocker, describeCut, type Layer, type Outlook, ownersOf, type PlanNews } from 'drover/toolkit';
-import type { Scene } from './placement.ts';
 import { releaseOf } from './release.ts';
+import type { Scene } from './scene.ts';
 import { isUnderWay, labelOf, needsPerson, type Unit } from './units.ts';
 
 const LISTED_BLOCKERS = 50;

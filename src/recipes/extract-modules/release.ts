@@ -63,7 +63,7 @@ async function advance(
   async function moveOn(changes: Partial<ReleaseState>): Promise<Outcome<never>> {
     await context.save({ [CELL.release]: { began: Date.now(), ...state, ...changes } });
     await conduct(row, context);
-    return later(0, 'Its release goes on.');
+    return later(0, '');
   }
 
   if (state.anomaly) {

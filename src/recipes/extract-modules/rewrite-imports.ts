@@ -68,7 +68,7 @@ function respecify(edited: MagicString, { source, specifier }: NamedLoad, to: st
 }
 
 /** Nothing for a statement that takes the whole module. */
-function takenBy(node: Node): Taken[] {
+export function takenBy(node: Node): Taken[] {
   const nameIn = (each: Node): string => (each.type === 'Identifier' ? each.name : String(Object(each).value));
   if (node.type === 'ExportNamedDeclaration') {
     return node.specifiers.map(({ local, exported, exportKind }) => ({

@@ -1,12 +1,13 @@
 import type { RepoReader } from 'drover';
-import { type Plan, type Planning, planMoves } from 'drover/toolkit';
+import { type Move, type Plan, type Planning, planMoves } from 'drover/toolkit';
 import { remainsOf } from './clean-up.ts';
 import { isAbroad } from './extract.ts';
 import { settingIn } from './flags.ts';
+import { assess, lostEffects } from './hazards.ts';
 import { placeOf, rangeIn } from './manifests.ts';
 import { Monolith, type Package } from './monolith.ts';
 import type { Settings } from './options.ts';
-import { constantsFileOf, exportOf, type Parcel, pack } from './parcel.ts';
+import { constantsFileOf, exportOf, type Packed, type Parcel, pack } from './parcel.ts';
 import { join } from './paths.ts';
 import { isPrepared } from './prepare.ts';
 import { findSwitch } from './switch.ts';
@@ -15,6 +16,8 @@ import { isUnderWay, type Unit, unitName } from './units.ts';
 export interface Prospect {
   /** The files, and the places in manifests, that its next row changes. Rows run side by side only if these differ. */
   claims: string[];
+  /** Moves of one sort may share a row. One that needs a person has none. */
+  sort?: string;
   /** What its row in another repository needs. */
   abroad?: { repository: string; parcel: Parcel };
 }
@@ -30,6 +33,8 @@ export interface Survey {
   prospects: Map<string, Prospect>;
   percents: Map<string, number>;
 }
+
+export type FreeMove = Move & Survey['moves'][number];
 
 const CANDIDATES = 40;
 
@@ -86,7 +91,7 @@ export async function survey(
   const started = new Set(underWay.map(({ name }) => name));
   const free = freeMoves({ plan, moves })
     .filter(({ name }) => !started.has(name))
-    .slice(0, CANDIDATES);
+    .slice(0, CANDIDATES + settings.batch * settings.parallel);
   for (const { name, files } of [...underWay.filter((unit) => !isSwitched(unit)), ...free])
     prospects.set(name, await prospectOf(monolith, files));
   monolith.graph.save();
@@ -98,26 +103,36 @@ export async function survey(
 }
 
 /** Those that need no other, and first those that the most files wait for. */
-export function freeMoves({ plan, moves }: Pick<Survey, 'plan' | 'moves'>): { name: string; files: string[] }[] {
+export function freeMoves({ plan, moves }: Pick<Survey, 'plan' | 'moves'>): FreeMove[] {
   return plan.moves
-    .map((move, index) => ({ ...move, name: moves[index]?.name ?? '' }))
+    .map((move, index) => ({ ...move, ...(moves[index] as Survey['moves'][number]) }))
     .filter(({ after, held, name }) => after.length === 0 && !held && name !== '')
     .sort((a, b) => b.blocks - a.blocks || a.complexity - b.complexity);
 }
 
 async function prospectOf(monolith: Monolith, files: readonly string[]): Promise<Prospect> {
   try {
-    const { parcel, home, constants } = await pack(monolith, files);
+    const packed = await pack(monolith, files);
+    const { parcel, home, constants } = packed;
     if (home.repository) return { claims: [...files, home.name], abroad: { parcel, repository: home.repository } };
     const subpaths = [
       ...parcel.modules.map(({ path }) => path),
       ...[...constants.keys()].map((file) => constantsFileOf(monolith, file)),
     ];
-    return { claims: [...files, ...constants.keys(), ...manifestClaims(monolith, home, parcel, subpaths)] };
+    const claims = [...files, ...constants.keys(), ...manifestClaims(monolith, home, parcel, subpaths)];
+    return { claims, sort: monolith.settings.batch > 1 ? await sortOf(monolith, files, packed) : undefined };
   } catch {
     // The row will meet the same error, and tell a person.
     return { claims: [...files] };
   }
+}
+
+async function sortOf(monolith: Monolith, files: readonly string[], packed: Packed): Promise<string | undefined> {
+  const { flagged, findings } = await assess(monolith, files);
+  if ([...findings, ...packed.findings, ...lostEffects(monolith, files, packed)].some(({ needsPerson }) => needsPerson))
+    return undefined;
+  const [first = ''] = files;
+  return [packed.home.name, flagged, monolith.isModule(first), monolith.manifestPathOf(first)].join();
 }
 
 function manifestClaims(

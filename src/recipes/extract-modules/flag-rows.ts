@@ -1,0 +1,54 @@
+import type { PlacedRow } from 'drover/toolkit';
+import { releaseOf } from './release.ts';
+import type { Scene } from './scene.ts';
+import type { FlagChange } from './set-flags.ts';
+import { CELL, isActive, isDeclined, labelOf, needsPerson, type Unit } from './units.ts';
+
+/** Flags that are due gather for this long, while other rows have work. */
+const GATHER_MS = 10 * 60_000;
+
+/** The flags that are due rise in one row. */
+export function raising(scene: Scene): { row: PlacedRow; isOverdue: boolean } | undefined {
+  const due = scene.units.flatMap(({ name, files, rows: { release }, phase }) => {
+    const [{ wanted, confirmed, wantedAt = 0, anomaly }, from] = [releaseOf(release), scene.survey.percents.get(name)];
+    const isDue =
+      phase === 'releasing' && release?.status === 'blocked' && !anomaly && from === confirmed && wanted > confirmed;
+    return isDue ? { wantedAt, change: { files, from, to: wanted } } : [];
+  });
+  const [row] = flagRows(
+    scene,
+    'raise',
+    due.map(({ change }) => change),
+  );
+  return row && { row, isOverdue: due.some(({ wantedAt }) => Date.now() - wantedAt >= GATHER_MS) };
+}
+
+/** A release that a person skips or rejects is turned off too. */
+export function turningOff(scene: Scene): PlacedRow[] {
+  const isOff = ({ name, rows: { release } }: Unit): boolean =>
+    release !== undefined &&
+    (scene.survey.percents.get(name) ?? 0) > 0 &&
+    (isDeclined(release) || releaseOf(release).anomaly !== undefined);
+  return flagRows(
+    scene,
+    'turn-off',
+    scene.units.filter(isOff).map(({ files }) => ({ files, to: 0 })),
+  );
+}
+
+function flagRows(
+  { target, rows, settings }: Scene,
+  kind: 'raise' | 'turn-off',
+  changes: readonly FlagChange[],
+): PlacedRow[] {
+  const earlier = rows.filter((row) => row.kind === kind);
+  if (settings.release.setFlag || earlier.some(isActive)) return [];
+  // What a person has yet to decide, or has said no to, is not asked again.
+  const asked = earlier
+    .filter((row) => needsPerson(row) || isDeclined(row))
+    .flatMap((row) => (row[CELL.changes] ?? []) as FlagChange[]);
+  const fresh = changes.filter(({ files, to }) => !asked.some((each) => each.files[0] === files[0] && each.to === to));
+  if (fresh.length === 0) return [];
+  const cells = { [CELL.changes]: fresh, files: labelOf(fresh.flatMap(({ files }) => files)) };
+  return [{ target, kind, cells, key: `${kind}-${earlier.length + 1}`, state: 'free' }];
+}
