@@ -1,6 +1,7 @@
 import { type Node, type ParseResult, type ParserOptions, type Program, parseSync, visitorKeys } from 'oxc-parser';
 import { type TransformOptions, transformSync } from 'oxc-transform';
 import { isDeclaration, isTypeScript } from './file-kinds.ts';
+import { MAX_NESTING, nestsTooDeeply } from './nesting.ts';
 
 export type { Node, Program };
 
@@ -14,15 +15,13 @@ export interface Parsed {
 export class SyntaxProblem extends Error {}
 
 const MAX_MEGABYTES = 5;
-/** oxc recurses, and a stack that overflows in native code ends the process. */
-const MAX_NESTING = 1000;
 
 /** Throws a `SyntaxProblem`. Reading `result.program` costs several times as much as this does. */
 export function parse(path: string, text: string): Parsed {
   if (text.length > MAX_MEGABYTES * 2 ** 20) throw new SyntaxProblem(`It is over ${MAX_MEGABYTES} MB.`);
   if (/^\ufffd{2}|^.\0.\0/s.test(text)) throw new SyntaxProblem('It is UTF-16. Save it as UTF-8.');
-  if (nestsTooDeeply(text)) throw new SyntaxProblem(`It nests brackets over ${MAX_NESTING} deep.`);
   const lang = isDeclaration(path) ? 'dts' : path.endsWith('.tsx') ? 'tsx' : isTypeScript(path) ? 'ts' : 'jsx';
+  if (nestsTooDeeply(text, lang)) throw new SyntaxProblem(`It nests over ${MAX_NESTING} deep.`);
   const parseAs = (sourceType: Dialect['sourceType']): Parsed => ({
     dialect: { lang, sourceType },
     result: parseSync(path, text, { lang, sourceType, preserveParens: false }),
@@ -69,14 +68,4 @@ export function dottedName(node: Node | null | undefined): string | undefined {
   if (node?.type !== 'MemberExpression' || node.computed) return undefined;
   const owner = dottedName(node.object);
   return owner && `${owner}.${node.property.name}`;
-}
-
-function nestsTooDeeply(text: string): boolean {
-  let depth = 0;
-  for (let index = 0; index < text.length && depth <= MAX_NESTING; index++) {
-    const code = text.charCodeAt(index);
-    if (code === 40 || code === 91 || code === 123) depth++;
-    else if ((code === 41 || code === 93 || code === 125) && depth > 0) depth--;
-  }
-  return depth > MAX_NESTING;
 }

@@ -25,7 +25,8 @@ export function scenariosFor(arity: number, hints: Hints, seed: number, count: n
   const takes = Math.min(Math.max(arity, 1), 8);
   // Most functions want arguments of one kind, and then reach far more of their code than with a mixture.
   const call = fc.oneof(
-    { weight: 4, arbitrary: calls(any.value, takes, takes + 1) },
+    { weight: 3, arbitrary: calls(any.value, takes, takes + 1) },
+    { weight: 3, arbitrary: calls(fc.oneof(any.number, any.full), takes, takes) },
     { weight: 1, arbitrary: calls(any.value, 0, takes + 2) },
     ...[any.number, any.string, any.full, any.list].map((kind) => ({
       weight: 1,
@@ -49,6 +50,7 @@ function anyMaker({
       fc.integer({ min: 0, max: 100 }).map((each) => each / 100),
       fc.integer({ min: -4000, max: 4000 }).map((each) => each / 8),
       fc.constantFrom(0, ...near),
+      fc.constantFrom(0, ...numbers),
     ),
   );
   const string = fixed(

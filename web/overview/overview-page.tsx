@@ -10,6 +10,7 @@ import { Causes } from './causes.tsx';
 import { Figures } from './figures.tsx';
 import { MigrationList } from './migration-list.tsx';
 import { PauseButton, PauseNote, RunState } from './pausing.tsx';
+import { PlanCard } from './plan.tsx';
 import { RiskSpread, StatusBar, StatusLegend } from './spreads.tsx';
 import './overview.css';
 
@@ -42,6 +43,9 @@ export function OverviewPage(): ReactNode {
                 <StatusLegend statuses={overview.statuses} />
               </Card>
               {shown.length > 1 && <MigrationList migrations={shown} />}
+              {overview.plans.map((plan) => (
+                <PlanCard key={`${plan.migration} ${plan.name}`} plan={plan} named={!only} />
+              ))}
               <div className="charts">
                 <BurnUp overview={overview} paused={shown.every(({ paused }) => paused)} />
                 <RiskSpread risks={overview.risks} />

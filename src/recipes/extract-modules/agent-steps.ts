@@ -73,7 +73,7 @@ async function toolsFor(repo: Repo, { commands }: Settings, files: readonly stri
 }
 
 /** Errors in other files were there before. The gates still compare those. */
-function typeChecks(files: readonly string[]): Validator {
+export function typeChecks(files: readonly string[]): Validator {
   return async (repo) => {
     const own = {
       module: 'preserve',

@@ -79,9 +79,10 @@ export class Conductor {
       survey: surveyed,
       versions: await versionsFor(units, settings, planning),
     };
+    // An open page looks again when rows change, so the outlook is there first.
+    await planning.show(outlookOf(scene));
     await planning.place(placement(scene));
     if (!context.dryRun) await this.#turnOffDeclined(units);
-    await planning.show(outlookOf(scene));
     this.#conducted.set(target, moment);
     for (const { id, status } of rows) this.#statuses.set(id, status);
     return undefined;

@@ -48,10 +48,11 @@ async function reach() {
   const script = (await post('Profiler.takePreciseCoverage')).result.find(({ url }) => url.endsWith('/after.cjs'));
   for (const { ranges } of script.functions) for (const range of ranges) ran.fill(range.count > 0, range.startOffset, range.endOffset);
   const marks = [...code.matchAll(/^\\/\\/ (\\S.*\\.\\w+)$/gm)];
+  const end = (code + '// Annotate the CommonJS').indexOf('// Annotate the CommonJS');
   let all = 0, reached = 0;
   marks.forEach((mark, index) => {
     const isOwn = file ? mark[1] === file : index === marks.length - 1;
-    for (let at = mark.index + mark[0].length; isOwn && at < (marks[index + 1] || { index: code.length }).index; at++) {
+    for (let at = mark.index + mark[0].length; isOwn && at < (marks[index + 1] || { index: end }).index; at++) {
       if (/\\w/.test(code[at])) { all++; reached += ran[at]; }
     }
   });
@@ -108,7 +109,11 @@ export async function checkParity(repo: Repo, pair: Pair, seed: number, monolith
     unsteady.length > 0
       ? ` ${unsteady.map((name) => name || 'It').join(', ')} differs from itself, and was left out.`
       : '';
-  const message = `Old and new agree on ${calls} generated calls with the seed ${seed}, which reach ${Math.floor(reach * 100)}% of the file.${leftOut}`;
+  const tried =
+    calls > 0
+      ? `${calls} generated calls with the seed ${seed}, which reach`
+      : 'their values, with no call made. That reaches';
+  const message = `Old and new agree on ${tried} ${Math.floor(reach * 100)}% of the file.${leftOut}`;
   repo.report({ code: 'parity', file, message, risk: leftOut ? 2 : undefined });
 }
 

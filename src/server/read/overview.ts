@@ -1,12 +1,13 @@
 import { CAPS, type Caps } from '../../board/ledger.ts';
 import { DroverError } from '../../model/errors.ts';
-import { STATUSES } from '../../model/row.ts';
+import { OUTLOOKS, outlooksIn } from '../../model/plan.ts';
+import { repositoryName, STATUSES } from '../../model/row.ts';
 import { storedPause } from '../../stages/rollout/breaker.ts';
 import { pauseEventsOf } from '../../stages/rollout/pausing.ts';
 import { burnUp, forecast } from '../catalogue/burn-up.ts';
 import type { Tally } from '../catalogue/tally.ts';
 import type { Desk } from '../context.ts';
-import type { Migration, Overview } from '../shapes/overview.ts';
+import type { Migration, Overview, Plan } from '../shapes/overview.ts';
 import { summariesOf } from './summaries.ts';
 
 const MAX_CAUSES = 20;
@@ -70,7 +71,23 @@ export async function overviewOf(desk: Desk, name: string | undefined): Promise<
     ...group,
     examples: examples.filter(({ id }) => ids.includes(id)),
   }));
-  return { ...figures, causes };
+  return { ...figures, causes, plans: (await Promise.all(migrations.map((each) => plansOf(desk, each.name)))).flat() };
+}
+
+async function plansOf({ board, secrets: { mask } }: Desk, migration: string): Promise<Plan[]> {
+  return outlooksIn(await board.record(migration, OUTLOOKS)).map(
+    ({ target, moved, layers, blockers, blockerCount, warning }) => ({
+      ...{
+        migration,
+        moved,
+        layers,
+        blockerCount,
+        name: repositoryName(target),
+        warning: warning ? mask(warning) : null,
+      },
+      blockers: blockers.map(({ what, row = null, ...rest }) => ({ ...rest, row, what: mask(what) })),
+    }),
+  );
 }
 
 /** Where every row waits for a person, or for one that does, no pace says when they will come. */

@@ -19,6 +19,22 @@ export const migration = z
   })
   .openapi('Migration');
 
+const plan = z
+  .object({
+    migration: z.string(),
+    name: z.string().describe('The repository, for short.'),
+    moved: count,
+    layers: z
+      .array(z.object({ moving: count, ready: count, held: count.describe('They wait for a person.') }))
+      .describe('The files that are left. Those of a layer import only those of earlier ones.'),
+    blockers: z
+      .array(z.object({ what: z.string(), owners: z.array(z.string()), frees: count, row: z.int().nullable() }))
+      .describe('The first 50. `frees` counts files, once the blockers before it are dealt with.'),
+    blockerCount: count,
+    warning: z.string().nullable().describe('Set while the free rows are running out.'),
+  })
+  .openapi('Plan');
+
 export const overview = z
   .object({
     ...totals,
@@ -30,10 +46,12 @@ export const overview = z
     causes: z
       .array(z.object({ cause: z.string(), count, examples: z.array(rowSummary) }))
       .describe('Of stuck rows: the 20 largest groups.'),
+    plans: z.array(plan).describe('Of migrations that move files in the order of their imports.'),
     owners: z.array(z.string()).describe('The 200 with the most rows.'),
     cells: z.array(z.string()).describe('The 200 commonest cells that people may set.'),
   })
   .openapi('Overview');
 
 export type Migration = z.infer<typeof migration>;
+export type Plan = z.infer<typeof plan>;
 export type Overview = z.infer<typeof overview>;
