@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CONCURRENCY, throughDrover, throughLoop } from './contenders.ts';
 import { type Fleet, publishedFleet, trivialFleet } from './fleets.ts';
+import { type Cost, graphAgainstRivals, graphAtScale, TREE_SIZES } from './graph.ts';
 import { idlePass, OPEN_PULL_REQUESTS } from './idle-pass.ts';
 import { openPullRequests, REPOSITORIES as PULL_REQUESTS } from './pull-requests.ts';
 import { type Bill, REPOSITORIES, repairFleet } from './remembering.ts';
@@ -72,6 +73,31 @@ const PARTS: Record<string, (dir: string) => Promise<string>> = {
     });
     const starts = startMs.map((ms) => (ms / 1000).toFixed(1)).join(' and ');
     return [`${SIZES.join(' and ')} rows, served after ${starts} s`, ...lines].join('\n');
+  },
+  async graph(dir) {
+    const { cold, warm, cruiser, revDep } = await graphAgainstRivals(dir);
+    const against = (name: string, own: Cost, rival: string, theirs: Cost, limit: number): string => {
+      const ratio = own.cpuSeconds / theirs.cpuSeconds;
+      const figure = `${name} ${own.cpuSeconds.toFixed(2)} s, ${rival} ${theirs.cpuSeconds.toFixed(2)} s, ratio ${ratio.toFixed(2)}`;
+      return `  ${judge(figure, ratio <= limit, String(limit))}`;
+    };
+    return [
+      'CPU time',
+      against('cold', cold, 'dependency-cruiser', cruiser, 0.2),
+      against('warm', warm, 'rev-dep', revDep, 1),
+    ].join('\n');
+  },
+  async 'graph-scale'(dir) {
+    const lines = Object.entries(await graphAtScale(dir)).flatMap(([name, costs]) => {
+      const [few, many] = costs as [Cost, Cost];
+      const ratio = many.cpuSeconds / few.cpuSeconds;
+      const figure = `${name}: ${few.cpuSeconds.toFixed(1)} and ${many.cpuSeconds.toFixed(1)} s, ratio ${ratio.toFixed(1)}`;
+      return [
+        judge(figure, ratio <= 12, '12'),
+        judge(`${name}: ${Math.round(many.peakMb)} MB`, many.peakMb < 1500, '1500 MB'),
+      ];
+    });
+    return [`${TREE_SIZES.join(' and ')} files, cold`, ...lines].join('\n  ');
   },
   async remembering(dir) {
     const [learning, forgetting] = [await repairFleet(dir, true), await repairFleet(dir, false)];

@@ -40,16 +40,17 @@ async function hearing(user) {
   return news;
 }
 
-/** OpenFeature, and whatever else has been published. */
-async function registryFor(user, more = []) {
+/** One that has OpenFeature. */
+async function registryFor(user) {
   const releases = ['core', 'web-sdk'].map((name) => {
     const own = Object.entries(openFeature()).filter(([path]) => path.startsWith(`vendor/${name}/`));
     const files = Object.fromEntries(own.map(([path, content]) => [path.slice(`vendor/${name}/`.length), content]));
     return { files, name: `@openfeature/${name}`, version: JSON.parse(String(files['package.json'])).version };
   });
-  const registry = await startRegistry([...releases, ...more]);
+  const registry = await startRegistry(releases);
   onTestFinished(registry.close);
   user.env.npm_config_registry = registry.url;
+  return registry;
 }
 const WITH_NPM = "gates: { test: 'node test.js', boot: false }";
 const locked = (name, more = {}) => ({
@@ -86,8 +87,8 @@ test('files move in the order of their imports, through every step, and their ow
     like(/^100% of users/),
     like(/^50% of users/),
     like(/^It has soaked/),
-    like(/^It is on main/),
-    like(/^It is on main/),
+    like(/^It is on/),
+    like(/^It is on/),
   ]);
 
   const head = await repo.head();
@@ -183,7 +184,7 @@ test('a model converts and writes tests, may not mend a bug, and is not paid aga
   const repo = await user.repo('shop', shop({ ...ONE_FILE, '.nvmrc': '24\n' }));
   const typed = (body) => `export const round = (value: number): number => ${body};\n`;
   const write = (path, content) => ({
-    calls: [{ name: 'write', input: { path: `packages/modules/${path}`, content } }],
+    calls: [{ name: 'edit', input: { path: `packages/modules/${path}`, new: content } }],
   });
   const models = await user.models((request) => {
     if (isJudge(request)) return verdict('pass');
@@ -208,7 +209,7 @@ test('a model converts and writes tests, may not mend a bug, and is not paid aga
   });
   await run(user, '--agent', 'anthropic/claude-haiku-4-5');
   await user.drover('approve', '1');
-  await run(user, '--agent', 'anthropic/claude-haiku-4-5');
+  expect((await run(user, '--agent', 'anthropic/claude-haiku-4-5')).stdout).toContain('auto-merge-off');
   const { id } = await rowLike(user, /auto-merge-off/);
   expect((await user.drover('show', String(id))).stdout).toMatch(
     /rounds 1.005 down.*with its types erased it is the old program.*agree on 200 generated calls/s,
@@ -246,7 +247,7 @@ test('with real npm, a batch moves into a workspace under a flag service', async
 });
 
 test('a package in another repository lands first, and the monolith waits for its release', async ({ user }) => {
-  await registryFor(user);
+  const registry = await registryFor(user);
   const repo = await user.repo('shop', shop({ ...ONE_FILE, ...locked('shop') }));
   const core = await user.repo('core', {
     'package.json': { name: '@acme/core', version: '1.0.0', type: 'module', exports: './index.js' },
@@ -262,8 +263,8 @@ test('a package in another repository lands first, and the monolith waits for it
   const files = Object.fromEntries(
     await Promise.all(['package.json', 'index.js', 'round.js'].map(async (path) => [path, await core.read(path)])),
   );
-  await registryFor(user, [{ files, name: '@acme/core', version: '1.0.1' }]);
-  expect((await run(user)).exitCode).toBe(0);
+  await registry.publish({ files, name: '@acme/core', version: '1.0.1' });
+  expect((await run(user)).stdout).toContain('1 file moved');
   expect([(await story(repo)).slice(1), await repo.read('src/main.js')]).toEqual([
     ['Extract src/round.js', 'Clean up src/round.js'],
     like(/'@acme\/core\/round'/),

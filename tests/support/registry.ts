@@ -51,6 +51,7 @@ export interface Registry extends Server {
   requests: { path: string; authorization?: string }[];
   /** How many of the next requests get their connection reset. */
   resets: number;
+  publish(release: Release): Promise<void>;
 }
 
 /** A registry on loopback, under a path as company mirrors are. With a token, it serves nobody else. */
@@ -87,7 +88,8 @@ export async function startRegistry(releases: readonly Release[], token?: string
     else if (!body) response.writeHead(404).end('{}');
     else response.writeHead(200, typeof body === 'string' ? { 'content-type': 'application/json' } : {}).end(body);
   });
-  const registry: Registry = { ...server, url: `${server.url}mirror/`, requests: [], resets: 0 };
+  const publish = async (release: Release) => void packed.push({ release, tarball: await pack(release) });
+  const registry: Registry = { ...server, publish, url: `${server.url}mirror/`, requests: [], resets: 0 };
   return registry;
 }
 

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { defineStage, done, later, type Row, type Stage, type StageContext } from 'drover';
 import { awaiting, type Outcome, type Planning, planningOf, STATUSES } from 'drover/toolkit';
+import { GATHER_MS } from './flag-rows.ts';
 import { readManifest } from './manifests.ts';
 import { packagesOf } from './monolith.ts';
 import type { Settings } from './options.ts';
@@ -13,7 +14,6 @@ import { flagOf, monolithOf, type Unit, unitsOf } from './units.ts';
 
 /** These waits give no reason, which would be an event each time. */
 const LEASE_WAIT_MS = 250;
-const MINUTE = 60_000;
 
 /** Plans again from the default branch and the board, and frees the rows whose turn it is. It only remembers to save time. */
 export class Conductor {
@@ -55,13 +55,12 @@ export class Conductor {
   async conduct(row: Row, context: StageContext<never>): Promise<Outcome<never> | undefined> {
     if (!(await context.board.lease(`plan:${row.migration}`))) return later(LEASE_WAIT_MS, '');
     const [planning, target, settings] = [planningOf(context), monolithOf(row), this.#settings];
-    const revision = await planning.revision();
+    const moment = `${await planning.revision()} ${(await planning.head(target))?.commit} ${Math.floor(Date.now() / GATHER_MS)}`;
+    if (this.#conducted.get(target) === moment) return undefined;
     // The rows are read first, so that the commit holds every merge that they tell of.
     const rows = (await planning.rows()).filter((each) => monolithOf(each) === target);
     const base = await planning.head(target);
     if (!base) return undefined;
-    const moment = `${revision} ${base.commit} ${Math.floor(Date.now() / MINUTE)}`;
-    if (this.#conducted.get(target) === moment) return undefined;
 
     const units = unitsOf(rows);
     const of = hash('sha1', JSON.stringify([base.commit, units.map(standingOf)]));

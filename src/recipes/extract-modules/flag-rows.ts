@@ -5,16 +5,20 @@ import type { FlagChange } from './set-flags.ts';
 import { CELL, isActive, isDeclined, labelOf, needsPerson, type Unit } from './units.ts';
 
 /** Flags that are due gather for this long, while other rows have work. */
-const GATHER_MS = 10 * 60_000;
+export const GATHER_MS = 10 * 60_000;
 
 /** The flags that are due rise in one row. */
 export function raising(scene: Scene): { row: PlacedRow; isOverdue: boolean } | undefined {
   const due = scene.units.flatMap(({ name, files, rows: { release }, phase }) => {
-    const [{ wanted, confirmed, wantedAt = 0, anomaly }, from] = [releaseOf(release), scene.survey.percents.get(name)];
+    const [{ wanted, confirmed, wantedAt = 0, gathered, anomaly }, from] = [
+      releaseOf(release),
+      scene.survey.percents.get(name),
+    ];
     const isDue =
       phase === 'releasing' && release?.status === 'blocked' && !anomaly && from === confirmed && wanted > confirmed;
-    return isDue ? { wantedAt, change: { files, from, to: wanted } } : [];
+    return isDue ? { wantedAt, gathered, change: { files, from, to: wanted } } : [];
   });
+  if (!due.some(({ gathered }) => gathered)) return undefined;
   const [row] = flagRows(
     scene,
     'raise',

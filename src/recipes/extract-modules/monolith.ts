@@ -146,8 +146,8 @@ export class Monolith {
     const isLegacy =
       withoutExtension(basename(path)) === 'legacy' && importers.some((each) => this.isSwitch(each.path));
     if (this.#standing.moving?.has(path) || isLegacy || this.isSwitch(path) || this.isFlagFile(path)) return 'moving';
-    // What nothing imports is an entry, a route or a worker, which something finds by its path.
-    const isFound = importers.length === 0 || importers.some(({ link }) => link.how === 'url');
+    // What only tests import, or nothing does, is an entry, a route or a worker, which something finds by its path.
+    const isFound = importers.every((each) => isTest(each.path)) || importers.some(({ link }) => link.how === 'url');
     const stays = isFound || isDeclaration(path) || this.#standing.staying?.has(path) || this.#stays(path);
     return stays || !this.tracked.has(path) || !this.packageFor(path) ? 'stays' : 'moves';
   }

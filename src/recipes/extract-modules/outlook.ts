@@ -5,6 +5,8 @@ import { isUnderWay, labelOf, needsPerson, type Unit } from './units.ts';
 
 const LISTED_BLOCKERS = 50;
 const NAMED_BLOCKERS = 3;
+/** A digest may not have gone out by the time that a file is cleaned up. */
+const STILL_NEWS = 200;
 
 /** How the plan stands, and what its owners should hear. */
 export function outlookOf({ target, settings, units, survey: { plan, moves, cutOwners } }: Scene): Outlook {
@@ -63,10 +65,14 @@ export function outlookOf({ target, settings, units, survey: { plan, moves, cutO
         }
       : [],
   );
+  const lately = units
+    .filter(({ phase }) => phase === 'moved')
+    .sort((a, b) => Number(a.rows['clean-up']?.id) - Number(b.rows['clean-up']?.id))
+    .slice(-STILL_NEWS);
   return {
     ...{ target, layers, warning, blockers: blockers.slice(0, LISTED_BLOCKERS), blockerCount: blockers.length },
     moved: units.reduce((sum, { phase, files }) => sum + (phase === 'moved' ? files.length : 0), 0),
-    news: [...supply, ...units.flatMap(newsOf)],
+    news: [...supply, ...[...lately, ...underWay.values()].flatMap(newsOf)],
   };
 }
 
@@ -76,18 +82,17 @@ function warningOf(ready: number, held: number, blockers: readonly Blocker[]): s
 }
 
 /** Merges, questions and stuck rows are news as for any row. These are the steps between. */
-function newsOf({ files, rows: { release }, phase }: Unit): PlanNews[] {
+function newsOf({ files, rows: { release } }: Unit): PlanNews[] {
   if (!release) return [];
-  const { confirmed, anomaly, began } = releaseOf(release);
+  const { reached = [], anomaly, began } = releaseOf(release);
   const piece = (kind: PlanNews['kind'], fact: string, text: string): PlanNews => ({
     ...{ kind, text, id: `${release.id}:${began}:${fact}`, row: release.id },
     ...{ subject: labelOf(files), owners: ownersOf(release) },
   });
-  if (phase === 'moved') return [];
   return [
-    ...(confirmed > 0
-      ? [piece('progress', `${confirmed}`, `${confirmed}% of users now get the new implementation.`)]
-      : []),
+    ...reached.map((percent) =>
+      piece('progress', `${percent}`, `${percent}% of users now get the new implementation.`),
+    ),
     ...(anomaly ? [piece('anomaly', 'anomaly', `${anomaly} Its flag is being turned off.`)] : []),
     ...(release.status === 'done' ? [piece('progress', 'soaked', 'It has soaked. Its clean-up comes next.')] : []),
   ];

@@ -7,7 +7,11 @@ export interface ReleaseState {
   /** Percentages: the step that is due, and the one that users are known to have. */
   wanted: number;
   confirmed: number;
+  /** Each step that has been confirmed. */
+  reached?: number[];
   wantedAt?: number;
+  /** It has waited for other flags that are due at about the same time. */
+  gathered?: boolean;
   /** When this attempt began. */
   began?: number;
   anomaly?: string;
@@ -31,6 +35,7 @@ const MINUTE = 60_000;
 const LONGEST_GAP_MS = 15 * MINUTE;
 /** A run without `--watch` stays for no longer a wait. */
 const SHORT_MS = 30_000;
+const MOMENT_MS = 500;
 
 export const releaseOf = (row: Row | undefined): ReleaseState =>
   (row?.[CELL.release] as ReleaseState | undefined) ?? { wanted: 0, confirmed: 0 };
@@ -61,7 +66,8 @@ async function advance(
   const stop = (code: string, message: string, next: string) =>
     stuck(code, message, { next, cells: { [CELL.release]: null } });
   async function moveOn(changes: Partial<ReleaseState>): Promise<Outcome<never>> {
-    await context.save({ [CELL.release]: { began: Date.now(), ...state, ...changes } });
+    const reached = [...(state.reached ?? []), ...(changes.confirmed ? [changes.confirmed] : [])];
+    await context.save({ [CELL.release]: { began: Date.now(), ...state, ...changes, reached } });
     await conduct(row, context);
     return later(0, '');
   }
@@ -108,6 +114,11 @@ async function advance(
       ? later(nextReadingMs, why)
       : awaiting('world', nextReadingMs, why);
   }
+  if (state.wanted > live && !state.gathered) {
+    const gatherMs =
+      Number(state.wantedAt) + Math.max(Math.min(everySeconds * 1000, stepMinutes * MINUTE), MOMENT_MS) - Date.now();
+    return gatherMs > 0 ? later(gatherMs, '') : moveOn({ gathered: true });
+  }
   if (state.wanted > live)
     return (
       (await conduct(row, context)) ??
@@ -122,7 +133,7 @@ async function advance(
   }
   if (live === 100) return done({ status: 'done' });
   if (await isPaused()) return awaiting('world', Math.min(pollMs, nextReadingMs), 'The migration is paused.');
-  return moveOn({ wanted: steps.find((step) => step > live) ?? 100, wantedAt: Date.now() });
+  return moveOn({ wanted: steps.find((step) => step > live) ?? 100, wantedAt: Date.now(), gathered: false });
 }
 
 /** Reads the probes, unless that was done a moment ago: readings in quick succession would make a blip an anomaly. */

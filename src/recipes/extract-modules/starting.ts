@@ -81,7 +81,7 @@ function startExtractions({ target, settings, units, survey }: Scene, turns: Tur
         batch.push(other);
     }
     for (const each of batch) free.delete(each);
-    const files = batch.flatMap((each) => each.files);
+    const files = batch.flatMap((each) => each.files).sort();
     const unit = { files, name: unitName(files) };
     const cells = {
       owners: move.owners,
