@@ -23,7 +23,8 @@ demo_from() {
   npm install --no-audit --no-fund --loglevel=error "$2"
   node_modules/.bin/drover demo >summary
   grep 'demo: 7 rows: 3 merged, 2 review, 1 stuck, 1 skipped' summary || { cat summary; exit 1; }
-  node --input-type=module -e "import { defineMigration } from 'drover'; import { nodeUpgrade } from 'drover/recipes'"
+  node --input-type=module -e "import { defineMigration } from 'drover'; import { nodeUpgrade } from 'drover/recipes'; import 'drover/parity'"
+  node_modules/.bin/drover graph node_modules/drover/dist/skills | grep 'source files'
   serves_its_page
 }
 

@@ -6,7 +6,7 @@ import { test } from './support/story.ts';
 
 const LAYERS = [
   ...[['cli'], ['server'], ['recipes', 'skills'], ['fleet'], ['stages'], ['repair'], ['migration'], ['verify']],
-  ...[['agents', 'ecosystems', 'forges'], ['workspace', 'integrations'], ['board', 'sandbox'], ['model']],
+  ...[['agents', 'ecosystems', 'forges'], ['workspace', 'integrations'], ['board', 'sandbox', 'graph'], ['model']],
 ];
 
 test('the linter lets a folder import only from the layers below it', async ({ user }) => {

@@ -72,7 +72,7 @@ function read(path: string, text: string, { result, dialect }: Parsed): Omit<Fac
 
 function importedBy(emitted: string): Set<string> {
   const clauses = [...emitted.matchAll(IMPORT_CLAUSE)].map(([, clause]) => clause).join();
-  return new Set(clauses.replace(/\S+ as /g, '').split(/[\s,{}]+/));
+  return new Set(clauses.replace(/[^\s,{}]+ as /g, '').split(/[\s,{}]+/));
 }
 
 function importOf(statement: StaticImport, text: string, used?: Set<string>, inMetadata?: Set<string>): Import {

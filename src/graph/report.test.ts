@@ -52,6 +52,7 @@ test.for([
   ["import { C } from './b'; class D extends C {}", '->'],
   ["import { C } from './b'; export const x = <C />", '->'],
   ["import type from './b'; type()", '->'],
+  ["import b from './b'; import * as path from 'node:path'; b(path)", '->'],
   ["export { T, value } from './b'", '->'],
   ["import all = require('./b'); all.value", '->'],
 ])('TypeScript: %s', async ([text, arrow]) => {
