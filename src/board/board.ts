@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import type { AttachmentId } from '../model/evidence.ts';
+import { TITLE } from '../model/plan.ts';
 import { isChange, type NewRow, type Patch, type Row, type Status } from '../model/row.ts';
 import type { Attachments, Stage, StageBoard } from '../model/stage.ts';
 import { Feed } from './feed.ts';
@@ -42,7 +43,7 @@ interface Act {
 }
 
 /** Listings leave out the large cells, so that thousands of rows stay cheap. */
-const LISTED_CELLS = ['risk', 'branch', 'costUsd', 'merging', 'pr', 'revertOrder', 'owners', 'wave', 'health'];
+const LISTED_CELLS = ['risk', 'branch', 'costUsd', 'merging', 'pr', 'revertOrder', 'owners', 'wave', 'health', TITLE];
 /** Rows whose work came from the definition, and has not landed or been turned down. */
 const IN_FLIGHT: Status[] = ['baselined', 'verified', 'open', 'green', 'review', 'stuck'];
 

@@ -1,5 +1,5 @@
 import type { News, NewsKind } from '../integrations/chat/index.ts';
-import type { Outlook } from '../model/plan.ts';
+import { type Outlook, titleOf } from '../model/plan.ts';
 import { isChange, ownersOf, type Row, repositoryName, revertedBy } from '../model/row.ts';
 import type { Pause } from '../stages/rollout/breaker.ts';
 
@@ -41,5 +41,5 @@ export function newsOfPlan(migration: string, { target, news }: Outlook): News[]
 }
 
 function nameOf(row: Row): string {
-  return repositoryName(row.target) + (revertedBy(row) ? ' (revert)' : row.key && ` (${row.key})`);
+  return repositoryName(row.target) + (revertedBy(row) ? ' (revert)' : row.key && ` (${titleOf(row) ?? row.key})`);
 }

@@ -1,9 +1,12 @@
-import type { NewRow } from './row.ts';
+import type { NewRow, Row } from './row.ts';
 
 /** A plan's own cells start with this. No person can set such a name, and no table shows it. */
 export const PLANS_CELL = 'plan:';
 /** Marks a row that a plan, and not `unblock`, will free. */
 export const PLACED = `${PLANS_CELL}placed`;
+/** What a plan calls a row, for people, in place of its key. */
+export const TITLE = `${PLANS_CELL}title`;
+export const titleOf = (row: Row): string | undefined => row[TITLE] as string | undefined;
 /** The reason of a row that a plan has dropped, and may take up again. */
 export const UNPLANNED = 'unplanned';
 

@@ -50,7 +50,7 @@ export function Risk({ level }: { level: number | null }): ReactNode {
   );
 }
 
-export const nameOf = ({ name, key }: RowSummary): string => visible(key ? `${name} (${key})` : name);
+export const nameOf = ({ name, key, title }: RowSummary): string => visible(title ?? (key ? `${name} (${key})` : name));
 
 export function RowLink({ row, tabIndex }: { row: RowSummary; tabIndex?: number }): ReactNode {
   return (

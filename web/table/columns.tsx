@@ -49,7 +49,7 @@ const textColumn = (cell: string, title: string, width: number): Column => ({
 });
 
 /** `cells` are those that people and added stages have set. */
-export function columnsFor(cells: readonly string[], showsMigration: boolean): Column[] {
+export function columnsFor(cells: readonly string[], showsMigration: boolean, hasTitles: boolean): Column[] {
   const added = cells.filter((cell) => !['risk', 'owners', 'note'].includes(cell)).slice(0, MAX_ADDED);
   const migration: Column = {
     title: 'Migration',
@@ -59,7 +59,12 @@ export function columnsFor(cells: readonly string[], showsMigration: boolean): C
   };
   return [
     { title: '#', width: 64, sort: 'id', numeric: true, show: ({ id }) => <span className="muted">{id}</span> },
-    { title: 'Repository', width: 156, grows: 2, sort: 'name', show: (row) => <RowLink row={row} tabIndex={-1} /> },
+    {
+      ...(hasTitles ? { title: 'Row', width: 340 } : { title: 'Repository', width: 156 }),
+      grows: 2,
+      sort: 'name',
+      show: (row) => <RowLink row={row} tabIndex={-1} />,
+    },
     {
       title: 'Status',
       width: 108,

@@ -26,8 +26,8 @@ export function TablePage(): ReactNode {
     useSelection(query),
   ];
   const showsMigration = (useMigrations()?.length ?? 0) > 1 && migration === undefined;
-  const cells = overview?.cells;
-  const columns = useMemo(() => columnsFor(cells ?? [], showsMigration), [cells, showsMigration]);
+  const [cells, hasTitles] = [overview?.cells, Boolean(overview?.plans.length)];
+  const columns = useMemo(() => columnsFor(cells ?? [], showsMigration, hasTitles), [cells, showsMigration, hasTitles]);
   useTitle('Rows');
   return (
     <div className="table-page">

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { stripVTControlCharacters, styleText } from 'node:util';
+import { titleOf } from '../../model/plan.ts';
 import type { Row, Status } from '../../model/row.ts';
 
 type Colour = Parameters<typeof styleText>[0];
@@ -29,8 +30,8 @@ export function indent(text: string, spaces: number): string {
   return plain(text).replace(/^(?=.)/gm, ' '.repeat(spaces));
 }
 
-export function nameOf({ target, key }: Row): string {
-  return oneLine(basename(target, '.git') + (key ? ` (${key})` : ''));
+export function nameOf(row: Row): string {
+  return oneLine(basename(row.target, '.git') + (row.key ? ` (${titleOf(row) ?? row.key})` : ''));
 }
 
 export function counted(count: number, noun: string): string {

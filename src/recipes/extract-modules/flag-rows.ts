@@ -2,7 +2,7 @@ import type { PlacedRow } from 'drover/toolkit';
 import { releaseOf } from './release.ts';
 import type { Scene } from './scene.ts';
 import type { FlagChange } from './set-flags.ts';
-import { CELL, isActive, isDeclined, labelOf, needsPerson, type Unit } from './units.ts';
+import { CELL, isActive, isDeclined, labelOf, needsPerson, titleOf, type Unit } from './units.ts';
 
 /** Flags that are due gather for this long, while other rows have work. */
 export const GATHER_MS = 10 * 60_000;
@@ -53,6 +53,7 @@ function flagRows(
     .flatMap((row) => (row[CELL.changes] ?? []) as FlagChange[]);
   const fresh = changes.filter(({ files, to }) => !asked.some((each) => each.files[0] === files[0] && each.to === to));
   if (fresh.length === 0) return [];
-  const cells = { [CELL.changes]: fresh, files: labelOf(fresh.flatMap(({ files }) => files)) };
+  const flagged = fresh.flatMap(({ files }) => files);
+  const cells = { [CELL.changes]: fresh, [CELL.title]: titleOf(kind, flagged), files: labelOf(flagged) };
   return [{ target, kind, cells, key: `${kind}-${earlier.length + 1}`, state: 'free' }];
 }

@@ -28,6 +28,7 @@ export async function namedOutsideImports(
   file: string,
   { orSpelled = false } = {},
 ): Promise<string | undefined> {
+  if (monolith.isEntry(file)) return monolith.manifestPathOf(file);
   const quoted = (text: string): string => text.replace(/[^\w/]/g, '\\$&');
   const stem = withoutExtension(file);
   const [ending, name] = [quoted(stem.split('/').slice(-2).join('/')), quoted(basename(stem))];

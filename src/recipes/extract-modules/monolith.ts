@@ -47,6 +47,7 @@ export class Monolith {
   readonly spelling: Spelling;
   readonly #importers = new Map<string, { path: string; link: Link }[]>();
   readonly #roles = new Map<string, Role>();
+  readonly #entries: ReadonlySet<string>;
   readonly #standing: Standing;
   readonly #stays: (path: string) => boolean;
 
@@ -83,16 +84,22 @@ export class Monolith {
     this.origins = new Origins(this.graph, this.roleOf);
     this.spelling = spellingOf(this.graph, this.manifestOf(`${this.source}/`).type === 'module');
     const excluded = picomatch([...(settings.exclude ?? [])], { dot: true });
-    const [entries, loadedByName] = [entriesOf(manifests), foldersLoadedByName(this.graph)];
+    const [programs, loadedByName] = [entriesOf(manifests, ['bin']), foldersLoadedByName(this.graph)];
+    this.#entries = entriesOf(manifests, ['main', 'module', 'browser', 'source', 'exports']);
     this.#stays = (path) =>
       excluded(below(this.source, path)) ||
       isTest(below(this.source, path)) ||
-      entries.has(withoutExtension(path)) ||
+      programs.has(withoutExtension(path)) ||
       loadedByName.some((folder) => isWithin(folder, path));
   }
 
   importersOf(path: string): readonly { path: string; link: Link }[] {
     return this.#importers.get(path) ?? [];
+  }
+
+  /** A `package.json` names it, so its path must go on working. */
+  isEntry(path: string): boolean {
+    return this.#entries.has(withoutExtension(path));
   }
 
   manifestPathOf(path: string): string {
@@ -176,12 +183,12 @@ function spellingOf(graph: Graph, isModulePackage: boolean): Spelling {
     : 'compiled';
 }
 
-function entriesOf(manifests: ReadonlyMap<string, Manifest>): Set<string> {
+function entriesOf(manifests: ReadonlyMap<string, Manifest>, fields: readonly string[]): Set<string> {
   const pathsIn = (value: unknown): string[] =>
     typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(pathsIn);
   return new Set(
-    [...manifests].flatMap(([path, { main = 'index.js', module, browser, source, bin, exports }]) =>
-      pathsIn([main, module, browser, source, bin, exports]).map((entry) =>
+    [...manifests].flatMap(([path, manifest]) =>
+      pathsIn(fields.map((field) => manifest[field] ?? (field === 'main' ? 'index.js' : []))).map((entry) =>
         withoutExtension(join(dirname(path), entry)),
       ),
     ),

@@ -2,7 +2,7 @@ import type { Row } from 'drover';
 import type { PlacedRow } from 'drover/toolkit';
 import type { Settings } from './options.ts';
 import type { Survey } from './survey.ts';
-import { CELL, type Kind, keyOf, type Unit } from './units.ts';
+import { CELL, type Kind, keyOf, titleOf, type Unit } from './units.ts';
 
 /** All that a plan is made from. */
 export interface Scene {
@@ -26,6 +26,6 @@ export function rowFor(
     kind,
     key: keyOf(kind, name),
     state: 'free',
-    cells: { [CELL.files]: files, files: files.join(', '), ...cells },
+    cells: { [CELL.files]: files, [CELL.title]: titleOf(kind, files), files: files.join(', '), ...cells },
   };
 }

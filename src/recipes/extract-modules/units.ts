@@ -5,6 +5,7 @@ import { withoutExtension } from './paths.ts';
 /** No person can set these cells. What people read is in `files`, `flag` and `percent`. */
 export const CELL = {
   files: 'plan:files',
+  title: 'plan:title',
   monolith: 'plan:monolith',
   parcel: 'plan:parcel',
   version: 'plan:version',
@@ -28,9 +29,14 @@ export interface Unit {
 
 const SHOWN_LENGTH = 80;
 
+const shortPath = (path: string): string => path.split('/').slice(-2).join('/');
+
+/** What a table calls a row, in which a whole path would be cut off before its name. */
+export const titleOf = (kind: string, files: readonly string[]): string => `${kind} ${labelOf(files.map(shortPath))}`;
+
 /** The same for the same files, and fit for a branch and a flag. */
 export function unitName(files: readonly string[]): string {
-  const slug = withoutExtension(files[0] ?? '')
+  const slug = withoutExtension(shortPath(files[0] ?? ''))
     .replace(/[^\w-]+/g, '.')
     .slice(-SHOWN_LENGTH)
     .replace(/^\.|\.$/g, '');

@@ -2,6 +2,7 @@ import { versionOf } from '../../board/seen.ts';
 import { commandsFor } from '../../board/steering.ts';
 import type { StoredRow } from '../../board/stored-row.ts';
 import type { Bearer } from '../../board/tokens.ts';
+import { titleOf } from '../../model/plan.ts';
 import { ownersOf, repositoryName } from '../../model/row.ts';
 import { causeOf, type Entry, openCellsOf } from '../catalogue/entry.ts';
 import type { Desk } from '../context.ts';
@@ -13,6 +14,7 @@ export function summaryOf({ catalogue, secrets: { mask } }: Desk, stored: Stored
   return {
     ...{ id, migration, target, key, kind, status, name: repositoryName(target), version: versionOf(stored) },
     reason: reason ? { code: reason.code, message: mask(reason.message), next: reason.next } : null,
+    title: titleOf(row) ?? null,
     cause: status === 'stuck' ? mask(causeOf(row)) : null,
     waits: Object.entries(stored.waits).flatMap(([stage, { why }]) => (why ? { stage, why: mask(why) } : [])),
     ...{ risk: row.risk ?? null, owners: ownersOf(row), branch: row.branch ?? null, costUsd: row.costUsd ?? 0 },

@@ -20,6 +20,7 @@ export const rowSummary = z
     target: z.string().describe('An absolute path or a URL.'),
     name: z.string().describe('The repository, for short.'),
     key: z.string().describe('Tells apart several rows of one target.'),
+    title: z.string().nullable().describe('What a plan calls the row.'),
     kind: z.string(),
     status,
     reason: z.union([problem, z.null()]),
