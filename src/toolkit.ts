@@ -24,11 +24,12 @@ export {
   syntax,
   valuesOf,
 } from './ecosystems/node/source/index.ts';
+export { namesCalledAtLoad } from './graph/at-load.ts';
 export { reachedFrom } from './graph/components.ts';
-export { declaredBy, effectsIn, namesIn, rootOf } from './graph/effects.ts';
 export { isDeclaration, isSource, isStylesheet, isTypeScript } from './graph/file-kinds.ts';
 export { type Graph, type Link, type Resolution, targetOf } from './graph/graph.ts';
 export { type Load, loadsIn } from './graph/loads.ts';
+export { declaredBy, isFunction, namesIn, rootOf, unwrapped } from './graph/names.ts';
 export { needsOf } from './graph/plan/needs.ts';
 export { type Origin, Origins, type Role } from './graph/plan/origins.ts';
 export { describeCut, type Move, type Plan, planMoves } from './graph/plan/plan.ts';

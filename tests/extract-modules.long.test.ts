@@ -126,6 +126,27 @@ test('an anomaly turns the flag off by itself, even in a pause, and a retry star
   ]);
 });
 
+test('a no to a rise stops its release, and so do implementations that differ under a flag service', async ({
+  user,
+}) => {
+  const repo = await user.repo('shop', shop(ONE_FILE));
+  const held = `stages: [...recipe.stages, { name: 'hold', picks: { status: 'queued', kind: 'raise' }, writes: [], run: () => ({ type: 'review', question: { code: 'held', message: 'Now?' }, cells: {} }) }]`;
+  await user.write({
+    'm.ts': extraction()
+      .replace('export default {', 'const recipe = {')
+      .concat(`\nexport default { ...recipe, ${held} };`),
+  });
+  expect((await run(user)).stdout).toContain('1 waiting for a person');
+  await user.drover('skip', String((await rowLike(user, /held/)).id));
+  expect((await run(user)).exitCode).toBe(1);
+
+  await repo.commit({ 'src/round/legacy.js': 'export const round = (value) => Number(value.toFixed(2));\n' });
+  await user.write({ 'm.ts': extraction('', "setFlag: (flag, percent) => appendFileSync('flags', percent + ' ')") });
+  await user.drover('retry', String((await rowLike(user, /flag-declined/)).id));
+  expect((await run(user)).stdout).toContain('review  implementations-differ');
+  await expect(readFile(join(user.dir, 'flags'))).rejects.toThrow('ENOENT');
+});
+
 test('code that fails only with its flag on never merges', async ({ user }) => {
   const placed =
     "export const round = (value) => (new Error().stack.includes('/packages/') ? 0 : Math.round(value * 100) / 100);\n";

@@ -1,27 +1,30 @@
+import { walkAtLoad } from './at-load.ts';
 import type { Effect } from './graph.ts';
+import { declaredBy, isFunction, namesIn, rootOf, unwrapped } from './names.ts';
 import { dottedName, lineAt, type Node, type Program, programOf, walk } from './syntax.ts';
 
 /** Calling these reaches beyond the module, wherever the result goes. */
 const WORLDLY =
-  /^(?:(?:window|globalThis|self)\.)?(?:set(?:Timeout|Interval|Immediate)|queueMicrotask|requestAnimationFrame|fetch|addEventListener|WebSocket|Worker|EventSource|BroadcastChannel|XMLHttpRequest|(?:console|customElements|history)\.\w+|(?:local|session)Storage\.(?:set|remove|clear)\w*|process\.(?:on|once|exit|chdir))$|\.(?:addEventListener|appendChild|subscribe|register\w*|listen|on|dispatch)$|^register[A-Z]?\w*$/;
+  /^(?:(?:window|globalThis|self)\.)?(?:set(?:Timeout|Interval|Immediate)|queueMicrotask|requestAnimationFrame|fetch|addEventListener|WebSocket|Worker|EventSource|BroadcastChannel|XMLHttpRequest|(?:console|customElements|history)\.\w+|(?:local|session)Storage\.(?:set|remove|clear)\w*|process\.(?:on|once|exit|chdir))$|\.(?:addEventListener|appendChild|subscribe|register\w*|listen|on|dispatch)$|^register[A-Z]?\w*$|(^|\.)uniqueId$/;
 /** These change only their first argument. */
 const SHAPING = /^Object\.(?:assign|freeze|seal|defineProperty|defineProperties|setPrototypeOf)$/;
 const FILLING = /^(?:push|unshift|set|add|sort|reverse|fill|forEach|delete)$/;
 const SHOWN_LENGTH = 80;
 
 /**
- * What a module does to the world as it loads. Working out the value of a declaration counts as nothing, as it does
- * for a bundler that is told `sideEffects: false`, unless a call in it is known to reach outside.
+ * What a module does to the world as it loads. A call of another module's function counts as nothing where its result
+ * is kept, as it does for a bundler that is told `sideEffects: false`, unless it is known to reach outside.
  */
 export function effectsIn(path: string, text: string, program: Program = programOf(path, text)): Effect[] {
   const own = ownNames(program);
   const isOwn = (node: Node | undefined): boolean => own.has(rootOf(node) ?? '');
   const found: Node[] = [];
 
-  function visit(node: Node, parent?: Node): boolean {
-    const isCalledAtOnce = parent?.type === 'CallExpression' && (parent.callee === node || isFilling(parent));
-    if (/Function/.test(node.type)) return isCalledAtOnce;
-    if (node.type === 'PropertyDefinition') return node.static;
+  function visit(node: Node): boolean {
+    // What `reduce` hands its callback first is the value that is being built.
+    if (node.type === 'CallExpression' && /\breduce(Right)?$/.test(dottedName(Object(node.callee).property) ?? '')) {
+      for (const name of namesIn(Object(node.arguments[0]).params?.[0] ?? null)) own.add(name);
+    }
     if (node.type === 'VariableDeclarator' && !isBorrowed(node.init, own))
       for (const name of namesIn(node.id)) own.add(name);
     if (!hasEffect(node, discarded.has(node))) return true;
@@ -34,11 +37,11 @@ export function effectsIn(path: string, text: string, program: Program = program
   function hasEffect(node: Node, isDiscarded: boolean): boolean {
     switch (node.type) {
       case 'AssignmentExpression':
-        return node.left.type === 'MemberExpression'
+        return unwrapped(node.left)?.type === 'MemberExpression'
           ? !isOwn(node.left)
-          : !namesIn(node.left).every((name) => declared.has(name) || own.has(name));
+          : !namesIn(node.left).every((name) => declared.has(name));
       case 'UpdateExpression':
-        return !isOwn(node.argument);
+        return !isOwn(node.argument) && !declared.has(dottedName(unwrapped(node.argument)) ?? '');
       case 'UnaryExpression':
         return node.operator === 'delete' && !isOwn(node.argument);
       case 'AwaitExpression':
@@ -49,7 +52,7 @@ export function effectsIn(path: string, text: string, program: Program = program
       case 'CallExpression': {
         const callee = dottedName(node.callee) ?? '';
         if (SHAPING.test(callee)) return rootOf(node.arguments[0]) !== undefined && !isOwn(node.arguments[0]);
-        if (/Function/.test(node.callee.type) || callee === 'require') return false;
+        if (isFunction(node.callee) || node.callee.type === 'Super' || callee === 'require') return false;
         if (isFilling(node) && (callee.endsWith('forEach') || !callee || isOwn(node.callee))) return false;
         return isDiscarded || WORLDLY.test(callee);
       }
@@ -58,9 +61,13 @@ export function effectsIn(path: string, text: string, program: Program = program
     }
   }
 
-  const declared = new Set(program.body.flatMap(declaredBy));
+  const declared = new Set(own);
+  walk(program, (node) => {
+    for (const name of [...declaredBy(node), ...(isFunction(node) ? Object(node).params.flatMap(namesIn) : [])])
+      declared.add(name);
+  });
   const discarded = discardedCalls(program);
-  walk(program, visit);
+  walkAtLoad(program, visit);
   return found.map(({ start, end }) => ({
     line: lineAt(text, start),
     text: text.slice(start, Math.min(end, start + SHOWN_LENGTH)).replace(/\s+/g, ' '),
@@ -85,7 +92,7 @@ function discardedCalls(program: Program): Set<Node> {
 function ownNames(program: Program): Set<string> {
   const statements = program.body.map((each) => ('declaration' in each && each.declaration) || each);
   const made = statements.filter(({ type }) => type !== 'VariableDeclaration').flatMap(declaredBy);
-  return new Set(['module', 'exports', ...made]);
+  return new Set(['module', 'exports', 'this', ...made]);
 }
 
 /** Another name for something that is not the module's own, such as `require('x')` or `window.app`. */
@@ -95,27 +102,4 @@ function isBorrowed(value: Node | null | undefined, own: ReadonlySet<string>): b
   if (value?.type === 'LogicalExpression') return isBorrowed(value.left, own) || isBorrowed(value.right, own);
   if (value?.type === 'TSAsExpression') return isBorrowed(value.expression, own);
   return value?.type === 'Identifier' && !own.has(value.name);
-}
-
-export function rootOf(node: Node | null | undefined): string | undefined {
-  if (node?.type === 'MemberExpression') return rootOf(node.object);
-  if (node?.type === 'TSAsExpression' || node?.type === 'TSNonNullExpression') return rootOf(node.expression);
-  return node?.type === 'Identifier' ? node.name : undefined;
-}
-
-/** The names that a pattern binds. */
-export function namesIn(pattern: Node | null): string[] {
-  if (pattern?.type === 'Identifier') return [pattern.name];
-  if (pattern?.type === 'ObjectPattern')
-    return pattern.properties.flatMap((each) => namesIn(each.type === 'Property' ? each.value : each));
-  if (pattern?.type === 'ArrayPattern') return pattern.elements.flatMap(namesIn);
-  if (pattern?.type === 'AssignmentPattern') return namesIn(pattern.left);
-  return pattern?.type === 'RestElement' ? namesIn(pattern.argument) : [];
-}
-
-/** The names that a top-level statement declares, imports aside. */
-export function declaredBy(statement: Node): string[] {
-  const node = ('declaration' in statement && statement.declaration) || statement;
-  if (node.type === 'VariableDeclaration') return node.declarations.flatMap(({ id }) => namesIn(id));
-  return /Declaration$/.test(node.type) && 'id' in node && node.id?.type === 'Identifier' ? [node.id.name] : [];
 }

@@ -43,7 +43,12 @@ test("chance, the time of day and the names in an engine's message make no diffe
 
 test('a call that never ends is stopped, and differs from one that does', async () => {
   const endless = '() => { for (;;); }';
-  expect(await compare(make(endless), make(endless), { timeoutMs: 5 })).toEqual({ calls: 0, differences: [] });
+  expect(await compare(make(endless), make(endless), { timeoutMs: 5 })).toEqual({
+    calls: 0,
+    differences: [],
+    unfinished: [''],
+  });
+  await expect(assertParity(make(endless), make(endless), { timeoutMs: 5 })).rejects.toThrow('finished no call');
   expect(await differences('() => 1', endless, { timeoutMs: 5 })).toMatchObject([{ after: 'does not finish' }]);
 });
 

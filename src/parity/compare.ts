@@ -29,6 +29,8 @@ export interface Comparison {
   calls: number;
   /** The first for each function. */
   differences: Difference[];
+  /** The functions of which no call finished in time, so that nothing was compared. */
+  unfinished: string[];
 }
 
 interface Subject {
@@ -48,9 +50,11 @@ export async function compare(before: unknown, after: unknown, options: ParityOp
   const differences = differingValues(before, after);
   const tracer = new Tracer();
   let calls = 0;
+  const unfinished: string[] = [];
   for (const { name, sides } of subjectsIn(before, after)) {
     const own = (inputs?.() ?? []).map((_, index): Scenario => [() => inputs?.()[index] ?? []]);
     let timeouts = 0;
+    const callsBefore = calls;
     for (const scenario of [...own, ...scenariosFor(sides[0]?.callee.length ?? 0, hints, seed, runs)]) {
       const traces: Trace[] = [];
       for (const { callee, owner } of sides) traces.push(await tracer.trace(callee, owner, scenario, timeoutMs));
@@ -71,17 +75,21 @@ export async function compare(before: unknown, after: unknown, options: ParityOp
       differences.push({ name, input: old.input.slice(0, SHOWN_LENGTH), ...difference });
       break;
     }
+    if (calls === callsBefore) unfinished.push(name);
   }
-  return { calls, differences };
+  return { calls, differences, unfinished };
 }
 
-/** Throws where `compare` finds a difference. */
+/** Throws where `compare` finds a difference, or could not compare a function at all. */
 export async function assertParity(before: unknown, after: unknown, options?: ParityOptions): Promise<void> {
-  const { differences } = await compare(before, after, options);
+  const { differences, unfinished } = await compare(before, after, options);
   const lines = differences.map(({ name, input, before: was, after: is }) => {
     const subject = input === undefined ? name : `${name || 'The function'}(${input})`;
     return `${subject}\n  before: ${was}\n  after:  ${is}`;
   });
+  lines.push(
+    ...unfinished.map((name) => `${name || 'The function'} finished no call in time. Give it a longer timeoutMs.`),
+  );
   if (lines.length > 0) throw new AssertionError({ message: lines.join('\n') });
 }
 

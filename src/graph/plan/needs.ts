@@ -49,7 +49,7 @@ export function needsOf({ path, facts, links }: GraphFile, graph: Graph, origins
       if (own.how === 'reexport') passedOn.add(target);
       const role = rules.roleOf(target);
       if (role === 'packaged' || (constant && !rules.typesBlock)) continue;
-      if (role === 'stays' || isDeclaration(target)) obstruct('stays', target);
+      if (role === 'stays' || role === 'swapped' || isDeclaration(target)) obstruct('stays', target);
       else files.set(target, [...(files.get(target) ?? []), ...(name === '*' ? [] : [name])]);
     }
   }

@@ -1,8 +1,11 @@
 import { isSource, isStylesheet } from '../file-kinds.ts';
 import { type Graph, type Link, targetOf } from '../graph.ts';
 
-/** What a file is to a plan: one to move, one on its way, one that stays in the monolith, or part of a package. */
-export type Role = 'moves' | 'moving' | 'stays' | 'packaged';
+/**
+ * What a file is to a plan: one to move, one on its way, one that stays in the monolith, one that stays because a build
+ * may swap it for another, or part of a package.
+ */
+export type Role = 'moves' | 'moving' | 'stays' | 'swapped' | 'packaged';
 
 /** Where an imported name really comes from. */
 export interface Origin {
@@ -41,7 +44,10 @@ export class Origins {
     const onward = named
       ? file.links.find(({ specifier, kind }) => specifier === named.from && kind === 'runtime')
       : this.#providersOf(file.path).get(name);
-    return onward && this.isQuiet(file.path) ? this.of(file.path, onward, named?.as ?? name, seen) : here;
+    // Data and stylesheets may need attributes, which only the file that imports them has.
+    const isAsset =
+      onward && (targetOf(onward) ? !isSource(String(targetOf(onward))) : /\.(json|css|wasm)$/.test(onward.specifier));
+    return onward && !isAsset && this.isQuiet(file.path) ? this.of(file.path, onward, named?.as ?? name, seen) : here;
   }
 
   /** Whether nothing is lost by not loading it: neither it nor a module that it passes on does anything as it loads. */

@@ -1,7 +1,7 @@
 import type { Repo } from 'drover';
-import { DroverError, isSource, targetOf } from 'drover/toolkit';
+import { isSource, targetOf } from 'drover/toolkit';
+import { editsToSwitches, untracedImports } from './clean-up-doubts.ts';
 import { drift } from './drift.ts';
-import { settingIn } from './flags.ts';
 import { declare, rangeIn, readManifest, workspaceRange } from './manifests.ts';
 import { holding, namedOutsideImports } from './mentions.ts';
 import { Monolith, type Package } from './monolith.ts';
@@ -25,8 +25,12 @@ export function remainsOf(monolith: Monolith, file: string): string[] {
 export async function cleanUp(repo: Repo, settings: Settings, files: readonly string[]): Promise<void> {
   const monolith = await Monolith.open(repo, settings);
   const home = monolith.packageFor(files[0] ?? '') as Package;
-  await refuseUnlessReleased(repo, monolith, files, home);
-  for (const finding of await drift(repo, monolith, files)) repo.report(finding);
+  const doubts = [
+    ...(await editsToSwitches(monolith, files, home)),
+    ...(await drift(repo, monolith, files)),
+    ...untracedImports(monolith),
+  ];
+  for (const finding of doubts) repo.report(finding);
   const originals = new Map(files.flatMap((file) => remainsOf(monolith, file).map((path) => [path, file] as const)));
 
   const importers = await rewriteImporters(repo, monolith, originals, home);
@@ -43,52 +47,24 @@ export async function cleanUp(repo: Repo, settings: Settings, files: readonly st
   const stubs = new Map<string, string>();
   for (const file of files) {
     const namer = await namedOutsideImports(monolith, file);
-    if (!namer) continue;
+    if (!namer && !monolith.found.entries.has(withoutExtension(file))) continue;
     const source = findSwitch(monolith, file)?.legacy ?? file;
     const original = { path: file, text: await repo.read(source), isModule: monolith.isModule(source) };
     stubs.set(file, stubText(original, specifierOf(home.name, subpathOf(monolith, file))));
-    repo.report({
-      code: 'path-kept',
-      file,
-      message: `${namer} seems to name this path, so a file that passes the package on stays here.`,
-    });
+    const kept = `${namer ?? 'A package.json'} seems to name this path, so a file that passes the package on stays here.`;
+    // A package.json that swaps a file is understood, and such a file never moves.
+    const maySwap = namer !== undefined && importers.length > 0 && basename(namer) !== 'package.json';
+    const doubt =
+      maySwap &&
+      ({
+        message: `${kept} If a build swaps it for another, its importers now pass that by.`,
+        risk: 4,
+        needsPerson: true,
+      } as const);
+    repo.report({ code: 'path-kept', file, message: kept, ...doubt });
   }
-  for (const path of [...originals.keys(), ...(await orphanedAssets(monolith, originals, home))])
-    await repo.remove(path);
+  for (const path of originals.keys()) await repo.remove(path);
   for (const [file, text] of stubs) await repo.write(file, text);
-}
-
-async function refuseUnlessReleased(
-  repo: Repo,
-  monolith: Monolith,
-  files: readonly string[],
-  home: Package,
-): Promise<void> {
-  for (const file of files) {
-    const found = findSwitch(monolith, file);
-    if (found) {
-      const percent = settingIn(await repo.read(found.flagFile))?.percent;
-      if (percent === 100 || monolith.settings.release.setFlag) continue;
-      throw new DroverError(
-        'flag-lowered',
-        `${found.flagFile} is no longer at 100%.`,
-        'Raise it again, or leave the switch with: drover skip {row}',
-      );
-    }
-    const { facts, links = [] } = monolith.graph.files.get(file) ?? {};
-    const specifier = specifierOf(home.name, subpathOf(monolith, file));
-    const onlyPassesOn =
-      links.length > 0 &&
-      links.every((link) => link.specifier === specifier) &&
-      facts?.exports.every(({ from }) => from);
-    if (!onlyPassesOn || (facts?.lines ?? 0) > 4) {
-      throw new DroverError(
-        'switch-missing',
-        `${file} is not as its extraction left it.`,
-        'Clean it up by hand, then: drover skip {row}',
-      );
-    }
-  }
 }
 
 /** Gives the files that changed. A mock is no edge of the graph, so the search is by text. */
@@ -139,32 +115,4 @@ async function rewriteImporters(
     changed.push(path);
   }
   return changed;
-}
-
-/** Those that only the deleted files imported, and of which the package has its copy. */
-async function orphanedAssets(
-  monolith: Monolith,
-  originals: ReadonlyMap<string, string>,
-  home: Package,
-): Promise<string[]> {
-  const imported = [...originals.keys()].flatMap(
-    (path) => monolith.graph.files.get(path)?.links.flatMap((link) => targetOf(link) ?? []) ?? [],
-  );
-  const orphans: string[] = [];
-  for (const asset of new Set(imported.filter((path) => !isSource(path) && monolith.roleOf(path) !== 'packaged'))) {
-    if (!home.repository && !monolith.tracked.has(join(home.dir, subpathOf(monolith, asset)))) continue;
-    // Stylesheets and pages name assets too.
-    const others = holding(
-      monolith,
-      basename(asset).replace(/^_|\.s[ac]ss$/g, ''),
-      (path) =>
-        !originals.has(path) &&
-        path !== asset &&
-        !monolith.holderOf(path) &&
-        (!isSource(path) || !/\.s[ac]ss$/.test(asset)),
-    );
-    const isShared = monolith.importersOf(asset).some(({ path }) => !originals.has(path));
-    if (!isShared && basename(asset) !== 'package.json' && (await others.next()).done) orphans.push(asset);
-  }
-  return orphans;
 }

@@ -2,6 +2,7 @@ import type { Repo } from 'drover';
 import { declaredBy, parse } from 'drover/toolkit';
 import MagicString from 'magic-string';
 import { Manner } from './manner.ts';
+import { namedOutsideImports } from './mentions.ts';
 import type { Monolith } from './monolith.ts';
 import { constantsFileOf, exportOf, type Packed, specifierOf } from './parcel.ts';
 import { join } from './paths.ts';
@@ -35,6 +36,9 @@ export async function moveConstants(
     const lastImport = program.body.findLast(({ type }) => type === 'ImportDeclaration');
     if (lastImport) edited.appendLeft(lastImport.end, manner.lines('', line));
     else edited.appendLeft(program.body.find((each) => !Object(each).directive)?.start ?? 0, manner.lines(line, ''));
+    const namer = await namedOutsideImports(monolith, file);
+    const swapping = `${namer} seems to name this path. A build that swaps the file for another would no longer swap what moved.`;
+    if (namer) repo.report({ code: 'path-named', file, message: swapping, risk: 4, needsPerson: true });
     await repo.write(file, edited.toString());
 
     const path = join(home.dir, subpath);

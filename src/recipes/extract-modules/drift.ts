@@ -1,5 +1,5 @@
-import type { Finding, Repo } from 'drover';
-import { getJson, isSource, type Link, Origins, targetOf } from 'drover/toolkit';
+import type { Finding, Repo, RepoReader } from 'drover';
+import { getJson, type Link, Origins } from 'drover/toolkit';
 import MagicString from 'magic-string';
 import { nameOf } from './manner.ts';
 import type { Monolith, Package } from './monolith.ts';
@@ -9,8 +9,11 @@ import { namedLoadsIn, takenBy } from './rewrite-imports.ts';
 import { differenceOf, type Text } from './same-program.ts';
 import { findSwitch } from './switch.ts';
 
+/** Only a package in another repository needs a command. */
+type Reader = RepoReader & Partial<Pick<Repo, 'run'>>;
+
 /** Somebody may mend one implementation and not the other. */
-export async function drift(repo: Repo, monolith: Monolith, files: readonly string[]): Promise<Finding[]> {
+export async function drift(repo: Reader, monolith: Monolith, files: readonly string[]): Promise<Finding[]> {
   if (!files.every((file) => findSwitch(monolith, file))) return [];
   return (await differencesFromPackage(repo, monolith, files)).map((difference) => ({
     ...{ code: 'implementations-differ', risk: 4, needsPerson: true },
@@ -20,7 +23,7 @@ export async function drift(repo: Repo, monolith: Monolith, files: readonly stri
 
 /** Holds the monolith's files, behind their switches or not, against the package's. */
 export async function differencesFromPackage(
-  repo: Repo,
+  repo: Reader,
   monolith: Monolith,
   files: readonly string[],
 ): Promise<string[]> {
@@ -30,7 +33,7 @@ export async function differencesFromPackage(
   async function read(subpath: string): Promise<Buffer | undefined> {
     const path = join(root, subpath);
     if (!home.repository) return repo.files.includes(path) ? Buffer.from(await repo.readBytes(path)) : undefined;
-    const { exitCode, output } = await repo.run(`base64 < ${shellWords([path])}`);
+    const { exitCode, output = '' } = (await repo.run?.(`base64 < ${shellWords([path])}`)) ?? {};
     return exitCode === 0 ? Buffer.from(output, 'base64') : undefined;
   }
   async function counterpartOf(subpath: string): Promise<Text | undefined> {
@@ -50,11 +53,6 @@ export async function differencesFromPackage(
     const difference = moved && differenceOf(byOrigins(monolith, old, root), byOrigins(monolith, moved, root));
     if (!moved || difference)
       differences.push(moved ? `${moved.path} is not ${path}. ${difference}` : `${home.name} lacks ${file}.`);
-    for (const asset of monolith.graph.files.get(path)?.links.flatMap((link) => targetOf(link) ?? []) ?? []) {
-      const isCopied = !isSource(asset) && monolith.tracked.has(asset) && monolith.roleOf(asset) !== 'packaged';
-      if (isCopied && !(await read(subpathOf(monolith, asset)))?.equals(await repo.readBytes(asset)))
-        differences.push(`${home.name} has another ${asset}.`);
-    }
   }
   return differences;
 }

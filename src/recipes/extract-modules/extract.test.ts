@@ -102,6 +102,22 @@ describe('the switch', () => {
     expect([await shop.output(), shop.codes().join()]).toEqual(['1new 2new 3', expect.not.stringContaining('!')]);
   });
 
+  test('of a cycle also chooses what one file passes on from another', async () => {
+    const both = ['src/a.js', 'src/b.js'];
+    const shop = await workshop({
+      'src/a.js':
+        "export { add } from './b.js'; import { size } from './b.js'; export const label = (x) => 'n' + x; export const show = () => label(size());",
+      'src/b.js':
+        "import { label } from './a.js'; const items = []; export const add = (x) => items.push(label(x)); export const size = () => items.length;",
+      'src/main.js': "import { add, show } from './a.js'; add(1); console.log(show());",
+    });
+    await shop.extract(both);
+    await shop.setFlag(both, 100);
+    expect(await shop.output()).toBe('n1');
+    await shop.cleanUp(both);
+    expect(shop.codes().join()).not.toContain('!');
+  });
+
   test('of TypeScript passes on every kind of export', async () => {
     const files = ['src/a.ts'];
     const shop = await workshop(
@@ -153,14 +169,39 @@ describe('what no flag can hold', () => {
     expect([shop.has('src/a.js'), await shop.output()]).toEqual([false, output]);
   });
 
-  test('nor can a call at load that changes the state of another module', async () => {
+  const COUNTER = 'let last = 0; export const next = () => ++last;';
+  test.for([
+    ['directly', COUNTER, 'export const a = next();'],
+    ['through a function', COUNTER, 'const make = () => ({ id: next() }); export const a = make();'],
+    ['in a callback', COUNTER, "export const a = ['x'].map((key) => key + next());"],
+    ['as a decorator', COUNTER, '@next export class a {}'],
+    [
+      'in an instance',
+      'class Ids { n = 0; take() { return ++this.n; } } export const next = new Ids();',
+      'export const a = next.take();',
+    ],
+    [
+      'in a closure',
+      'const counter = () => { let n = 0; return () => ++n; }; export const next = counter();',
+      'export const a = next();',
+    ],
+  ])('nor can a call at load that changes the state of another module %s', async ([, ids, use]) => {
     const shop = await workshop({
-      'packages/modules/ids.js': 'let last = 0; export const next = () => ++last;',
-      'src/a.js': "import { next } from '../packages/modules/ids.js'; export const a = next();",
+      'packages/modules/ids.js': ids,
+      'src/a.js': `import { next } from '../packages/modules/ids.js'; ${use}`,
       'src/main.js': printing('{ a }'),
     });
     await shop.extract(A);
     expect(shop.codes()[0]).toBe('load-effect!');
+  });
+
+  test('nor an export that is assigned through a TypeScript wrapper', async () => {
+    const shop = await workshop({
+      'src/a.ts': 'export let n = 0; export function inc() { n!++; }',
+      'src/main.ts': "import './a';",
+    });
+    await shop.extract(['src/a.ts']);
+    expect(shop.codes()[0]).toBe('reassigned-export!');
   });
 });
 
@@ -198,6 +239,47 @@ describe('the copy', () => {
       true,
       expect.not.stringContaining('!'),
     ]);
+  });
+
+  test('shares an asset that others use too, and keeps the attributes that a barrel gives it', async () => {
+    const json = "with { type: 'json' }";
+    const shop = await workshop({
+      'src/rates.json': '{ "rate": 1 }',
+      'src/index.js': `export { default as rates } from './rates.json' ${json};`,
+      'src/a.js': `import rates from './rates.json' ${json}; export const a = () => rates.rate;`,
+      'src/b.js': "import { rates } from './index.js'; export const b = () => rates.rate;",
+      'src/main.js': `import './b.js'; import rates from './rates.json' ${json}; import { a } from './a.js'; rates.rate = 2; console.log(a());`,
+    });
+    await shop.extract(A);
+    await shop.cleanUp(A);
+    expect([await shop.output('--no-warnings src/main.js'), shop.has('packages/modules/rates.json')]).toEqual([
+      '2',
+      false,
+    ]);
+    await expect(shop.extract(['src/b.js'])).rejects.toThrow('src/index.js, which has not moved');
+  });
+
+  test.for([
+    ['a browser field swaps', {}, { browser: { './src/pages/a.js': './src/other.js' } }],
+    [
+      'a condition swaps',
+      { 'src/other.js': '' },
+      { imports: { '#a': { production: './src/other.js', default: './src/pages/a.js' } } },
+    ],
+    ['has a variant', { 'src/pages/a.native.js': '' }, {}],
+    ['a glob takes', { 'src/all.js': "import.meta.glob('/src/pages/*.js')" }, {}],
+    ['an alias takes', { 'src/all.js': 'import(`@/pages/${name}.js`)' }, {}],
+    ['a joined path takes', { 'src/all.js': "require(path.join(__dirname, 'pages', name))" }, {}],
+    ['is a route', {}, { dependencies: { next: '15' } }],
+  ])('is not made of a file that %s', async ([, files, manifest]) => {
+    const used = {
+      'src/pages/a.js': '',
+      'src/free.js': '',
+      'src/main.js': "import './pages/a.js'; import './free.js';",
+    };
+    const shop = await workshop({ ...used, ...files }, { type: 'module', ...manifest });
+    await expect(shop.extract(['src/pages/a.js'])).rejects.toThrow('no longer a file to move');
+    await shop.extract(['src/free.js']);
   });
 
   test('goes to a person where an entry would lose an effect that only the barrel brought', async () => {
@@ -290,6 +372,19 @@ describe('the clean-up', () => {
     await shop.setFlag(A, 10, 0);
     await shop.cleanUp(A);
     expect(shop.codes().slice(-2)).toEqual(['implementations-differ!', 'implementations-differ!']);
+  });
+
+  test.for([
+    ['switch-edited', (shop) => ({ 'src/a.js': `${shop.read('src/a.js')}export const a = () => 'hotfix';` })],
+    ['switch-edited', (shop) => ({ 'src/a/flag.js': shop.read('src/a/flag.js').replace('= /*', '= false && /*') })],
+    ['import-untraced', () => ({ 'src/load.js': 'export const load = (name) => import(name);' })],
+    ['path-kept', () => ({ 'angular.json': { fileReplacements: [{ replace: 'src/a.js', with: 'src/other.js' }] } })],
+  ])('goes to a person with %s', async ([code, edit]) => {
+    const shop = await workshop(FILES);
+    await shop.extract(A);
+    await shop.write(edit(shop));
+    await shop.cleanUp(A);
+    expect(shop.codes().filter((each) => each.endsWith('!'))).toEqual([`${code}!`]);
   });
 
   test('a rise that was overtaken leaves the flag as it is', async () => {

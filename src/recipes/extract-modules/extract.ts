@@ -2,6 +2,7 @@ import { type Repo, type Step, step } from 'drover';
 import { awaiting, DroverError, describeCut, Interrupted, needsOf, setJson } from 'drover/toolkit';
 import semver from 'semver';
 import { convert, staysTheSame, writeTests } from './agent-steps.ts';
+import { ownAssets } from './assets.ts';
 import { moveConstants } from './constants.ts';
 import { type Delivered, deliver } from './deliver.ts';
 import { differencesFromPackage } from './drift.ts';
@@ -13,7 +14,7 @@ import type { Settings } from './options.ts';
 import { type Packed, type Parcel, pack, specifierOf, subpathOf } from './parcel.ts';
 import { checkParity, type Pair } from './parity-run.ts';
 import { dirname, extname, join } from './paths.ts';
-import { findSwitch, writeSwitches } from './switch.ts';
+import { findSwitch, originalAt, relocated, writeSwitches } from './switch.ts';
 import { stubText } from './switch-text.ts';
 
 export interface Extraction {
@@ -35,22 +36,23 @@ export function extractionSteps(settings: Settings, { files, flag, version }: Ex
   async function move(repo: Repo): Promise<void> {
     const monolith = await Monolith.open(repo, settings);
     refuseUnlessFree(monolith, files);
-    const packed = await pack(monolith, files);
+    const assets = isAbroad(monolith) ? new Set<string>() : await ownAssets(monolith, files);
+    const packed = await pack(monolith, files, assets);
     const { flagged, findings } = await assess(monolith, files);
     const { home, parcel } = packed;
-    const originals = await Promise.all(
-      files.map(async (path) => ({ path, text: await repo.read(path), isModule: monolith.isModule(path) })),
-    );
+    const originals = await Promise.all(files.map((path) => originalAt(monolith, path, files)));
     for (const finding of [...findings, ...packed.findings, ...lostEffects(monolith, files, packed)])
       repo.report(finding);
     if (home.repository) await takeVersion(repo, monolith, files, packed, String(version));
     else delivered = await deliver(repo, settings, parcel, home.dir, await moveConstants(repo, monolith, packed));
 
     const moved = (file: string): string => specifierOf(home.name, subpathOf(monolith, file));
-    if (flagged) await writeSwitches(repo, monolith, files, flag, moved);
+    const places = new Map([...assets].map((asset) => [asset, join(home.dir, subpathOf(monolith, asset))]));
+    if (flagged) await writeSwitches(repo, monolith, files, flag, { specifierOf: moved, assets: places });
     else for (const original of originals) await repo.write(original.path, stubText(original, moved(original.path)));
+    for (const asset of assets) await repo.remove(asset);
     pairs = originals.map((original, index) => ({
-      original,
+      original: { ...original, text: relocated(monolith, original, original.path, places) },
       before: '',
       after: delivered[index] ? `./${delivered[index].path}` : moved(original.path),
     }));

@@ -1,8 +1,9 @@
 import type { Finding } from 'drover';
 import { isSource, isStylesheet, type Link, programOf, reachedFrom, targetOf } from 'drover/toolkit';
-import { switchedExportsOf } from './module-exports.ts';
+import { isTest } from './found-by-path.ts';
+import { isAmong, switchedExportsOf } from './module-exports.ts';
 import { type Traits, traitsOf } from './module-traits.ts';
-import { isTest, type Monolith } from './monolith.ts';
+import type { Monolith } from './monolith.ts';
 import type { Packed } from './parcel.ts';
 
 export interface Assessment {
@@ -23,8 +24,10 @@ export async function assess(monolith: Monolith, files: readonly string[]): Prom
   };
   async function statefulBelow(path: string | undefined): Promise<string | undefined> {
     const closure = [...reachedFrom(path ? [path] : [], (each) => loadedBy(monolith, each))].filter(isSource);
-    for (const each of closure.slice(0, MOST_SEARCHED))
-      if (!files.includes(each) && (await traitsAt(each)).state.length > 0) return each;
+    for (const each of closure.filter((other) => !files.includes(other))) {
+      const { state, hasHiddenState } = await traitsAt(each);
+      if (state.length > 0 || hasHiddenState) return each;
+    }
     return undefined;
   }
 
@@ -70,7 +73,12 @@ export async function assess(monolith: Monolith, files: readonly string[]): Prom
           `${BOTH}, and each calls ${specifier} as it loads, which may change the state in ${stateful}.`,
         );
     }
-    const { switched, namespaces } = switchedExportsOf(file, text);
+    const { switched, namespaces, starsOfOwn } = switchedExportsOf(file, text, isAmong(monolith, file, files));
+    if (starsOfOwn)
+      bar(
+        'cycle-reexport',
+        'It passes on all of another file of its cycle, which a switch cannot choose name by name.',
+      );
     if (namespaces.length > 0)
       bar(
         'namespace-export',

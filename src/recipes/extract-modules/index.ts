@@ -3,6 +3,7 @@ import type { RowKind } from 'drover/toolkit';
 import { cleanUp } from './clean-up.ts';
 import { Conductor } from './conductor.ts';
 import { extractionSteps, publishingSteps } from './extract.ts';
+import { changesOf } from './flag-rows.ts';
 import { formatStep } from './format.ts';
 import { type ExtractModulesOptions, type Settings, settingsOf } from './options.ts';
 import type { Parcel } from './parcel.ts';
@@ -36,7 +37,6 @@ export function extractModules(options: ExtractModulesOptions = {}): Migration {
 }
 
 function kindsFor(settings: Settings): Record<string, (row: Row) => RowKind> {
-  const changesOf = (row: Row): FlagChange[] => (row[CELL.changes] ?? []) as FlagChange[];
   const settingFlags = (changes: readonly FlagChange[]) => [
     step('set the flags', (repo) => setFlags(repo, settings, changes)),
   ];

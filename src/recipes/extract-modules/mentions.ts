@@ -1,6 +1,6 @@
 import { isSource, loadsIn, programOf, stringOf, walk } from 'drover/toolkit';
 import type { Monolith } from './monolith.ts';
-import { basename, withoutExtension } from './paths.ts';
+import { basename, dirname, withoutExtension } from './paths.ts';
 
 const SETTINGS = /\.(json5?|jsonc|html?|ya?ml|toml|sh|ejs|hbs|erb|php|py|xml)$|(^|\/)(Makefile|Dockerfile|\.\w+rc)$/;
 /** These have imports of their own, which the graph does not read. */
@@ -28,7 +28,6 @@ export async function namedOutsideImports(
   file: string,
   { orSpelled = false } = {},
 ): Promise<string | undefined> {
-  if (monolith.isEntry(file)) return monolith.manifestPathOf(file);
   const quoted = (text: string): string => text.replace(/[^\w/]/g, '\\$&');
   const stem = withoutExtension(file);
   const [ending, name] = [quoted(stem.split('/').slice(-2).join('/')), quoted(basename(stem))];
@@ -36,13 +35,14 @@ export async function namedOutsideImports(
   const byPath = new RegExp(
     `(?<![\\w.-])${ending}(${extension}(?![\\w])|(?<=/.+)(?=['"\`]|$))|(?<![\\w.])\\./${name}${extension}(?!\\w)`,
   );
-  const byName = new RegExp(`/${name}(${extension})?['"]`);
+  const word = basename(basename(stem) === 'index' ? dirname(stem) : stem);
+  const byName = new RegExp(`/${quoted(word)}(/index)?(${extension})?['"]`);
   const own = (path: string): boolean =>
     path === file || path.startsWith(`${stem}/`) || monolith.holderOf(path) !== undefined;
   const searched = (path: string): boolean =>
     !own(path) && !LOCKFILE.test(path) && (isSource(path) || SETTINGS.test(path) || COMPONENTS.test(path));
 
-  for await (const [path, text] of holding(monolith, basename(stem), searched)) {
+  for await (const [path, text] of holding(monolith, word === '.' ? 'index' : word, searched)) {
     if (COMPONENTS.test(path) && byName.test(text)) return path;
     if (!byPath.test(text) && !(orSpelled && byName.test(text))) continue;
     if (!isSource(path) || monolith.graph.files.get(path)?.facts?.error) {

@@ -1,4 +1,5 @@
-import { declaredBy, dottedName, type Node, programOf } from 'drover/toolkit';
+import { declaredBy, dottedName, type Node, programOf, targetOf } from 'drover/toolkit';
+import type { Monolith } from './monolith.ts';
 
 export interface ModuleExports {
   /** Values that the flag chooses. Of a class, or of a name that is a type too, `type` gives the declaration. */
@@ -8,14 +9,34 @@ export interface ModuleExports {
   types: string[];
   namespaces: string[];
   hasStar: boolean;
+  /** It passes on the whole of a file behind the same flag. */
+  starsOfOwn: boolean;
 }
 
 const TYPE = /^TS(Interface|TypeAlias)Declaration$/;
 
-export function switchedExportsOf(path: string, text: string): ModuleExports {
+/** Tells whether a specifier in `path` names one of these files. */
+export const isAmong =
+  ({ graph }: Monolith, path: string, files: readonly string[]) =>
+  (specifier: string): boolean =>
+    files.includes(targetOf({ leads: graph.resolve(path, specifier) }) ?? '');
+
+/** What comes from a file behind the same flag differs between the sides too, and `isOwn` tells which those are. */
+export function switchedExportsOf(
+  path: string,
+  text: string,
+  isOwn = (_specifier: string): boolean => false,
+): ModuleExports {
   const { body } = programOf(path, text);
   const declarations = body.map((node): Node => ('declaration' in node && node.declaration) || node);
-  const exports: ModuleExports = { switched: [], shared: [], types: [], namespaces: [], hasStar: false };
+  const exports: ModuleExports = {
+    switched: [],
+    shared: [],
+    types: [],
+    namespaces: [],
+    hasStar: false,
+    starsOfOwn: false,
+  };
   const importedTypes = body.flatMap((node) =>
     node.type === 'ImportDeclaration'
       ? node.specifiers.flatMap((each) =>
@@ -24,7 +45,13 @@ export function switchedExportsOf(path: string, text: string): ModuleExports {
       : [],
   );
 
+  const fromOwn = body.flatMap((node) =>
+    node.type === 'ImportDeclaration' && isOwn(node.source.value) ? node.specifiers.map(({ local }) => local.name) : [],
+  );
+
   function add(name: string, local: string | undefined, given: readonly Node[] = []): void {
+    if (fromOwn.includes(local ?? '') && !importedTypes.includes(local ?? ''))
+      return void exports.switched.push({ name });
     const own = [...given, ...declarations.filter((node) => local !== undefined && declaredBy(node).includes(local))];
     const values = own.filter((node) => !TYPE.test(node.type) && !Object(node).declare);
     const isLiteral = (node: Node): boolean =>
@@ -44,6 +71,7 @@ export function switchedExportsOf(path: string, text: string): ModuleExports {
   const nameIn = (node: Node): string => dottedName(node) ?? String(Object(node).value);
   for (const node of body) {
     if (node.type === 'ExportAllDeclaration') {
+      exports.starsOfOwn ||= node.exportKind !== 'type' && isOwn(node.source.value);
       if (node.exported) exports[node.exportKind === 'type' ? 'types' : 'shared'].push(nameIn(node.exported));
       else exports.hasStar = true;
     } else if (node.type === 'ExportDefaultDeclaration' && isNew('default')) {
@@ -54,6 +82,7 @@ export function switchedExportsOf(path: string, text: string): ModuleExports {
       for (const name of declaredBy(node)) if (isNew(name)) add(name, name);
       for (const { local, exported, exportKind } of node.specifiers.filter((each) => isNew(nameIn(each.exported)))) {
         if ([node.exportKind, exportKind].includes('type')) exports.types.push(nameIn(exported));
+        else if (node.source && isOwn(node.source.value)) exports.switched.push({ name: nameIn(exported) });
         else add(nameIn(exported), node.source ? undefined : nameIn(local));
       }
     }

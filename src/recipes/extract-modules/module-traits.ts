@@ -1,9 +1,23 @@
-import { declaredBy, dottedName, lineAt, type Node, namesIn, type Program, rootOf, walk } from 'drover/toolkit';
+import {
+  declaredBy,
+  dottedName,
+  isFunction,
+  lineAt,
+  type Node,
+  namesCalledAtLoad,
+  namesIn,
+  type Program,
+  rootOf,
+  unwrapped,
+  walk,
+} from 'drover/toolkit';
 
 /** What in a file's text decides how it can be moved. */
 export interface Traits {
   /** Top-level variables that its functions assign to, or change. */
   state: string[];
+  /** Its objects or closures change as they are used, so whatever holds one has state. */
+  hasHiddenState: boolean;
   /** Those of its exports that its functions assign to. */
   reassigned: string[];
   /** Where it asks for its own place. */
@@ -26,15 +40,30 @@ export function traitsOf(text: string, program: Program): Traits {
         : [],
     ),
   );
-  const [assigned, changed, called] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  const traits: Traits = { state: [], reassigned: [], calledAtLoad: [], usesCommonJs: false };
+  const [assigned, changed] = [new Set<string>(), new Set<string>()];
+  const traits: Traits = { state: [], reassigned: [], calledAtLoad: [], usesCommonJs: false, hasHiddenState: false };
 
-  function visitScope(scope: Node, hidden: ReadonlySet<string> | undefined): void {
+  /** `captured` are the variables of functions that have returned by the time that this one runs. */
+  function visitScope(
+    scope: Node,
+    hidden?: ReadonlySet<string>,
+    captured: readonly string[] = [],
+    constructs = false,
+  ): void {
     const note = (set: Set<string>, name: string | undefined): unknown =>
       hidden && name && top.has(name) && !hidden.has(name) && set.add(name);
     walk(scope, (node, parent) => {
-      if (node !== scope && /^(Arrow)?Function(Declaration|Expression)$/.test(node.type)) {
-        visitScope(node, new Set([...(hidden ?? []), ...namesDeclaredIn(node)]));
+      if (node !== scope && isFunction(node)) {
+        const own = namesDeclaredIn(node);
+        const outlived = parent?.type === 'CallExpression' ? captured : [...(hidden ?? [])];
+        const isConstructor = Object(parent).kind === 'constructor' || /^[A-Z]/.test(Object(node).id?.name ?? '');
+        const inConstructor = isConstructor || (constructs && parent?.type === 'CallExpression');
+        visitScope(
+          node,
+          new Set([...(hidden ?? []), ...own]),
+          outlived.filter((name) => !own.includes(name)),
+          inConstructor,
+        );
         return false;
       }
       const name = dottedName(node) ?? '';
@@ -53,15 +82,15 @@ export function traitsOf(text: string, program: Program): Traits {
         name === 'module.exports' ||
         node.type === 'TSExportAssignment' ||
         (/^exports\./.test(name) && !top.has('exports'));
-      const target = targetOfChange(node);
+      const target = unwrapped(targetOfChange(node));
+      const root = rootOf(target) ?? '';
+      traits.hasHiddenState ||= root === 'this' ? !constructs : captured.includes(root);
       if (target?.type === 'MemberExpression') note(changed, rootOf(target));
       else for (const each of namesIn(target ?? null)) note(assigned, each);
-      if (!hidden && (node.type === 'CallExpression' || node.type === 'NewExpression'))
-        called.add(rootOf(node.callee) ?? '');
       return true;
     });
   }
-  visitScope(program, undefined);
+  visitScope(program);
 
   const exported = program.body.flatMap((node) => {
     if (node.type !== 'ExportNamedDeclaration' || node.source) return [];
@@ -71,7 +100,7 @@ export function traitsOf(text: string, program: Program): Traits {
     ...traits,
     state: [...new Set([...assigned, ...changed])],
     reassigned: [...assigned].filter((name) => exported.includes(name)),
-    calledAtLoad: [...new Set([...called].flatMap((name) => imported.get(name) ?? []))],
+    calledAtLoad: [...new Set([...namesCalledAtLoad(program)].flatMap((name) => imported.get(name) ?? []))],
   };
 }
 

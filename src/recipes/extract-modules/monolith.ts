@@ -12,6 +12,7 @@ import {
 } from 'drover/toolkit';
 import picomatch from 'picomatch';
 import { isFlagsModule } from './flags.ts';
+import { FoundByPath, isTest } from './found-by-path.ts';
 import { type Manifest, readManifest } from './manifests.ts';
 import type { Settings } from './options.ts';
 import { basename, below, dirname, isWithin, join, type Spelling, withoutExtension } from './paths.ts';
@@ -29,11 +30,6 @@ export interface Standing {
   staying?: ReadonlySet<string>;
 }
 
-const NO_PRODUCT =
-  /(^|\/)(__\w+__|tests?|e2e|cypress|fixtures?|integration-tests[^/]*|\.[^/]+)\/|(^|[/._-])(test|spec|stories|story|cy|bench|config)\.[cm]?[jt]sx?$/;
-
-export const isTest = (path: string): boolean => NO_PRODUCT.test(path);
-
 /** One commit of the repository, with the part that each file has in the migration. */
 export class Monolith {
   readonly repo: RepoReader;
@@ -47,9 +43,9 @@ export class Monolith {
   readonly spelling: Spelling;
   readonly #importers = new Map<string, { path: string; link: Link }[]>();
   readonly #roles = new Map<string, Role>();
-  readonly #entries: ReadonlySet<string>;
+  readonly found: FoundByPath;
   readonly #standing: Standing;
-  readonly #stays: (path: string) => boolean;
+  readonly isExcluded: (path: string) => boolean;
 
   static async open(repo: RepoReader, settings: Settings, standing: Standing = {}): Promise<Monolith> {
     if (!repo.files.includes('package.json')) {
@@ -84,22 +80,14 @@ export class Monolith {
     this.origins = new Origins(this.graph, this.roleOf);
     this.spelling = spellingOf(this.graph, this.manifestOf(`${this.source}/`).type === 'module');
     const excluded = picomatch([...(settings.exclude ?? [])], { dot: true });
-    const [programs, loadedByName] = [entriesOf(manifests, ['bin']), foldersLoadedByName(this.graph)];
-    this.#entries = entriesOf(manifests, ['main', 'module', 'browser', 'source', 'exports']);
-    this.#stays = (path) =>
-      excluded(below(this.source, path)) ||
-      isTest(below(this.source, path)) ||
-      programs.has(withoutExtension(path)) ||
-      loadedByName.some((folder) => isWithin(folder, path));
+    this.isExcluded = (path) => excluded(below(this.source, path)) || isTest(below(this.source, path));
+    this.found = new FoundByPath(this.graph, manifests, (path) =>
+      this.importersOf(path).some((each) => !isTest(each.path)),
+    );
   }
 
   importersOf(path: string): readonly { path: string; link: Link }[] {
     return this.#importers.get(path) ?? [];
-  }
-
-  /** A `package.json` names it, so its path must go on working. */
-  isEntry(path: string): boolean {
-    return this.#entries.has(withoutExtension(path));
   }
 
   manifestPathOf(path: string): string {
@@ -144,18 +132,28 @@ export class Monolith {
 
   #findRole(path: string): Role {
     if (this.holderOf(path) || isFlagsModule(path)) return 'packaged';
+    const isSwapped = this.found.swapped.has(withoutExtension(path));
     if (!isWithin(this.source, path)) {
       return ['package.json', this.manifestPathOf(`${this.source}/`)].includes(this.manifestPathOf(path))
-        ? 'stays'
+        ? isSwapped
+          ? 'swapped'
+          : 'stays'
         : 'packaged';
     }
     const importers = this.importersOf(path);
     const isLegacy =
       withoutExtension(basename(path)) === 'legacy' && importers.some((each) => this.isSwitch(each.path));
     if (this.#standing.moving?.has(path) || isLegacy || this.isSwitch(path) || this.isFlagFile(path)) return 'moving';
+    if (isSwapped) return 'swapped';
     // What only tests import, or nothing does, is an entry, a route or a worker, which something finds by its path.
     const isFound = importers.every((each) => isTest(each.path)) || importers.some(({ link }) => link.how === 'url');
-    const stays = isFound || isDeclaration(path) || this.#standing.staying?.has(path) || this.#stays(path);
+    const stays =
+      isFound ||
+      isDeclaration(path) ||
+      this.#standing.staying?.has(path) ||
+      this.isExcluded(path) ||
+      this.found.programs.has(withoutExtension(path)) ||
+      this.found.isInLoadedFolder(path);
     return stays || !this.tracked.has(path) || !this.packageFor(path) ? 'stays' : 'moves';
   }
 }
@@ -181,30 +179,4 @@ function spellingOf(graph: Graph, isModulePackage: boolean): Spelling {
   return written.some((specifier) => /\.[cm]?tsx?$/.test(specifier) && !isDeclaration(specifier))
     ? 'exact'
     : 'compiled';
-}
-
-function entriesOf(manifests: ReadonlyMap<string, Manifest>, fields: readonly string[]): Set<string> {
-  const pathsIn = (value: unknown): string[] =>
-    typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(pathsIn);
-  return new Set(
-    [...manifests].flatMap(([path, manifest]) =>
-      pathsIn(fields.map((field) => manifest[field] ?? (field === 'main' ? 'index.js' : []))).map((entry) =>
-        withoutExtension(join(dirname(path), entry)),
-      ),
-    ),
-  );
-}
-
-/** A computed import takes whatever lies in its folder, and would take a switch's files too. */
-function foldersLoadedByName(graph: Graph): string[] {
-  return [...graph.files.values()].flatMap(({ path, facts }) =>
-    (facts?.computed ?? []).flatMap((text) => {
-      const start = /^[\w.]+\(\s*(?:\/\*.*?\*\/\s*)?\[?['"`](\.[^'"`$*{]*)/s.exec(text)?.[1];
-      if (start === undefined) return [];
-      return join(dirname(path), text.startsWith('require.context') ? start : dirname(`${start}x`), '.').replace(
-        /\/$/,
-        '',
-      );
-    }),
-  );
 }

@@ -1,4 +1,6 @@
+import type { Row } from 'drover';
 import { type Blocker, describeCut, type Layer, type Outlook, ownersOf, type PlanNews } from 'drover/toolkit';
+import { flagRowOf } from './flag-rows.ts';
 import { releaseOf } from './release.ts';
 import type { Scene } from './scene.ts';
 import { isUnderWay, labelOf, needsPerson, type Unit } from './units.ts';
@@ -9,9 +11,17 @@ const NAMED_BLOCKERS = 3;
 const STILL_NEWS = 200;
 
 /** How the plan stands, and what its owners should hear. */
-export function outlookOf({ target, settings, units, survey: { plan, moves, cutOwners } }: Scene): Outlook {
+export function outlookOf(scene: Scene): Outlook {
+  const { target, settings, units, survey } = scene;
+  const { plan, moves, cutOwners } = survey;
   const underWay = new Map(units.filter(isUnderWay).map((unit) => [unit.name, unit]));
-  const troubleOf = (unit: Unit | undefined) => Object.values(unit?.rows ?? {}).find((row) => row && needsPerson(row));
+  const troubles = new Map(
+    [...underWay.values()].map((unit) => [
+      unit,
+      [...Object.values(unit.rows), flagRowOf(scene, unit)].find((row) => row && needsPerson(row)),
+    ]),
+  );
+  const troubleOf = (unit: Unit | undefined): Row | undefined => unit && troubles.get(unit);
   const layers: Layer[] = [];
   const count = (layer: number, state: keyof Layer, files: number): void => {
     while (layers.length <= layer) layers.push({ moving: 0, ready: 0, held: 0 });
@@ -39,7 +49,7 @@ export function outlookOf({ target, settings, units, survey: { plan, moves, cutO
     const row = troubleOf(unit);
     const what = `${labelOf(unit.files)} is ${row?.status === 'stuck' ? 'stuck' : 'in review'} (${row?.reason?.code})`;
     return row
-      ? [{ what, row: row.id, owners: ownersOf(row), frees: unit.files.length + (behind.get(unit) ?? 0) }]
+      ? [{ what, row: row.id, owners: ownersOf(unit.rows.extract), frees: unit.files.length + (behind.get(unit) ?? 0) }]
       : [];
   });
   const cuts = plan.cuts.map((cut, index) => ({

@@ -1,5 +1,5 @@
 import type { Finding } from 'drover';
-import { DroverError, isSource, isStylesheet, type Resolution } from 'drover/toolkit';
+import { DroverError, isSource, type Resolution } from 'drover/toolkit';
 import { rangeIn, workspaceRange } from './manifests.ts';
 import type { Monolith, Package } from './monolith.ts';
 import {
@@ -30,17 +30,12 @@ export interface Packed {
   home: Package;
   /** The constants that must move too, by their file. */
   constants: Map<string, Set<string>>;
-  /** The monolith's files that were copied beside the modules. */
-  copied: string[];
   /** Whether an import was followed past the file that it names. */
   seesThrough: boolean;
   /** What the copies load, as files of this repository. */
   loads: Set<string>;
   findings: Finding[];
 }
-
-const REFERS_ELSEWHERE =
-  /@(?:import|use|forward)\s+(?:url\()?['"]?(?![~/@'"]|sass:|https?:)|url\(\s*['"]?(?![/#'"]|data:|https?:|var\()|\bfrom\s+['"]\./;
 
 export const subpathOf = ({ source }: Monolith, file: string): string =>
   isWithin(source, file) ? below(source, file) : `assets/${file}`;
@@ -52,11 +47,11 @@ export const specifierOf = (name: string, subpath: string): string => name + exp
 export const constantsFileOf = (monolith: Monolith, file: string): string =>
   `${withoutExtension(subpathOf(monolith, file))}.constants${extname(file).replace(/x$/, '')}`;
 
-/** Copies files as their package will hold them. `at` gives where each now lies, if it has been put behind a switch. */
+/** Copies files as their package will hold them. `movingAssets` go with them, and any other asset stays. */
 export async function pack(
   monolith: Monolith,
   files: readonly string[],
-  at = (file: string): string => file,
+  movingAssets: ReadonlySet<string> = new Set(),
 ): Promise<Packed> {
   const { repo, graph, tracked, spelling } = monolith;
   const [first = ''] = files;
@@ -73,13 +68,11 @@ export async function pack(
     parcel,
     home,
     constants: new Map(),
-    copied: [],
     seesThrough: false,
     loads: new Set(),
     findings: [],
   };
   const destinationOf = (file: string): string => join(home.dir, subpathOf(monolith, file));
-  const originals = new Map(files.map((file) => [at(file), file]));
   const assets = new Set<string>();
 
   function dependOn(name: string, by: string, asType: boolean): void {
@@ -114,65 +107,58 @@ export async function pack(
     const near = (target: string): string =>
       withPath(specifier, isSource(target) ? specifierFor(to, target, spelling) : relativeTo(to, target));
     if (!asType) packed.loads.add(path);
-    if (originals.has(path)) return near(destinationOf(originals.get(path) as string));
+    if (files.includes(path)) return near(destinationOf(path));
     if (holder === home) return near(path);
     if (holder || (workspace && monolith.roleOf(path) === 'packaged')) {
       dependOn(holder?.name ?? String(workspace), by, asType);
       return holder ? specifierOf(holder.name, below(holder.dir, path)) : specifier;
     }
-    if (!isSource(path) && tracked.has(path)) {
+    if (movingAssets.has(path) || (home?.repository && !isSource(path) && tracked.has(path))) {
       assets.add(path);
       return near(destinationOf(path));
     }
-    const message = `The package still takes ${asType ? 'types' : 'this'} from ${path}, until that moves too.`;
+    const message = `The package still takes ${asType ? 'types from ' : ''}${path} in the monolith.`;
     packed.findings.push({ code: 'reaches-back', file: by, message, risk: asType ? undefined : 2 });
     return near(path);
   }
 
-  async function copy(file: string, lies: string): Promise<string> {
+  async function copy(file: string): Promise<string> {
     const to = destinationOf(file);
     const route: Route = (load, origin, asType = false) => {
       if (!origin)
         return leadTo(
-          graph.resolve(lies, load.specifier, load.how === 'require' ? 'require' : 'import'),
+          graph.resolve(file, load.specifier, load.how === 'require' ? 'require' : 'import'),
           load,
-          lies,
+          file,
           to,
           asType,
         );
       const { link, by, name, constant } = origin;
-      packed.seesThrough ||= by !== lies || constant === true;
-      if (!constant || link.leads.type !== 'file' || originals.has(link.leads.path) || home?.repository) {
+      packed.seesThrough ||= by !== file || constant === true;
+      if (!constant || link.leads.type !== 'file' || files.includes(link.leads.path) || home?.repository) {
         return leadTo(link.leads, { ...load, specifier: link.specifier }, by, to, false);
       }
       packed.constants.set(link.leads.path, new Set([...(packed.constants.get(link.leads.path) ?? []), name]));
       return specifierFor(to, join(`${home?.dir}`, constantsFileOf(monolith, link.leads.path)), spelling);
     };
-    return seenThrough(monolith, lies, await repo.read(lies), route);
+    return seenThrough(monolith, file, await repo.read(file), route);
   }
 
   for (const file of files) {
-    parcel.modules.push({ path: subpathOf(monolith, file), text: await copy(file, at(file)) });
+    parcel.modules.push({ path: subpathOf(monolith, file), text: await copy(file) });
     const declaration = file.replace(/\.([cm]?)jsx?$/, '.d.$1ts');
     if (declaration === file || !tracked.has(declaration)) continue;
     parcel.others.push({
       path: subpathOf(monolith, declaration),
-      content: Buffer.from(await copy(declaration, declaration)).toString('base64'),
+      content: Buffer.from(await copy(declaration)).toString('base64'),
     });
-    packed.copied.push(declaration);
   }
   for (const asset of assets) {
     const bytes = Buffer.from(await repo.readBytes(asset));
     parcel.others.push({ path: subpathOf(monolith, asset), content: bytes.toString('base64') });
-    packed.copied.push(asset);
-    if (!isStylesheet(asset) || !REFERS_ELSEWHERE.test(bytes.toString())) continue;
-    packed.findings.push({
-      code: 'stylesheet-paths',
-      file: asset,
-      risk: 3,
-      needsPerson: true,
-      message: 'Its copy names other files by paths that were not rewritten.',
-    });
+    if (!home.repository) continue;
+    const message = 'The package gets a copy, and the monolith keeps its own, so both may load.';
+    packed.findings.push({ code: 'asset-copied', file: asset, risk: 3, needsPerson: true, message });
   }
   return packed;
 }

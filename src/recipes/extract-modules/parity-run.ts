@@ -67,9 +67,9 @@ async function reach() {
   await post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
   const after = load('after.cjs');
   if (after.failure) return finish({ calls: 0, reach: 0, unsteady: [], differences: [{ name: 'Loading', before: 'works', after: after.failure }] });
-  const { calls, differences } = await compare(before.exports, after.exports, options);
+  const { calls, differences, unfinished } = await compare(before.exports, after.exports, options);
   const control = differences.length > 0 ? await compare(load('again.cjs').exports, load('control.cjs').exports, options) : { differences: [] };
-  const unsteady = control.differences.map(({ name }) => name);
+  const unsteady = [...control.differences.map(({ name }) => name), ...unfinished];
   finish({ calls, unsteady, reach: await reach(), differences: differences.filter(({ name }) => !unsteady.includes(name)) });
 })().catch((error) => finish({ unloadable: String(error) }));
 `;
@@ -107,7 +107,7 @@ export async function checkParity(repo: Repo, pair: Pair, seed: number, monolith
   }
   const leftOut =
     unsteady.length > 0
-      ? ` ${unsteady.map((name) => name || 'It').join(', ')} differs from itself, and was left out.`
+      ? ` ${unsteady.map((name) => name || 'It').join(', ')} differs from itself or never finished, and was left out.`
       : '';
   const tried =
     calls > 0

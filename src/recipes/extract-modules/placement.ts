@@ -1,9 +1,9 @@
 import { ownersOf, type PlacedRow } from 'drover/toolkit';
-import { turningOff } from './flag-rows.ts';
+import { flagRowOf, turningOff } from './flag-rows.ts';
 import { releaseOf } from './release.ts';
 import { rowFor, type Scene } from './scene.ts';
 import { startingRows } from './starting.ts';
-import { CELL, flagOf, keyOf, type Unit } from './units.ts';
+import { CELL, flagOf, isDeclined, keyOf, type Unit } from './units.ts';
 
 /** The board as it should now be. It is plain data, so placing it again does no harm. */
 export function placement(scene: Scene): PlacedRow[] {
@@ -52,15 +52,20 @@ function plannedRows({ target, units, survey: { plan, moves, prepared } }: Scene
   });
 }
 
-function releaseRow({ target, survey, settings }: Scene, unit: Unit): PlacedRow[] {
+function releaseRow(scene: Scene, unit: Unit): PlacedRow[] {
+  const { target, survey, settings } = scene;
   const { name, files, rows, phase } = unit;
   if (phase === 'declined' && rows.release)
     return [{ ...rowFor(target, 'release', unit, {}), state: 'dropped', why: 'Its extraction was taken back.' }];
   if (phase !== 'releasing') return [];
   const live = survey.percents.get(name) ?? null;
   const percent = live === null ? null : settings.release.setFlag ? releaseOf(rows.release).confirmed : live;
+  const flagRow = flagRowOf(scene, unit);
   const cells = {
     [CELL.live]: live,
+    [CELL.refusedIn]:
+      flagRow && isDeclined(flagRow) ? { row: flagRow.id, attempt: releaseOf(rows.release).began } : null,
+    [CELL.drift]: survey.drifts.get(name) ?? null,
     percent,
     flag: live === null ? null : flagOf(files),
     owners: ownersOf(rows.extract),

@@ -1,4 +1,4 @@
-import { defineStage, done, later, type Row, type Stage, type StageContext, stuck } from 'drover';
+import { defineStage, done, later, type Row, review, type Stage, type StageContext, stuck } from 'drover';
 import { awaiting, type Outcome, planningOf } from 'drover/toolkit';
 import type { Release } from './options.ts';
 import { CELL, filesOf, flagOf } from './units.ts';
@@ -72,6 +72,16 @@ async function advance(
     return later(0, '');
   }
 
+  const refused = row[CELL.refusedIn] as { row: number; attempt?: number } | undefined;
+  if (refused && refused.attempt === state.began && live !== state.wanted) {
+    const message =
+      `${state.anomaly ?? ''} Its flag stays at ${live}%, as a person said no to row ${refused.row}.`.trim();
+    return stop(
+      'flag-declined',
+      message,
+      'To go on from there: drover retry {row}. To turn it off for good: drover skip {row}',
+    );
+  }
   if (state.anomaly) {
     if (!flag)
       return stop(
@@ -98,6 +108,8 @@ async function advance(
   if (flag && live > state.confirmed) return moveOn({ confirmed: live, wanted: Math.max(live, state.wanted) });
   if (state.began === undefined) return moveOn({});
   if (flag && setFlag && state.wanted > live) {
+    const drifted = { code: 'implementations-differ', message: `${row[CELL.drift]} Raise its flag all the same?` };
+    if (row[CELL.drift] && !context.approved(drifted)) return review(drifted);
     await setFlag(flag, state.wanted);
     return moveOn({ confirmed: state.wanted });
   }

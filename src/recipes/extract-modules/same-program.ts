@@ -37,6 +37,17 @@ export function differenceOf(before: Text, after: Text): string | undefined {
   }
 }
 
+/** Its top-level statements as they are compiled, without comments. */
+export function statementsOf(file: Text): string[] {
+  try {
+    const { code, body } = compiled(file);
+    return body.map(({ start, end }) => code.slice(start, end).replace(/\/\*.*?\*\/\s*/gs, ''));
+  } catch (error) {
+    if (error instanceof SyntaxProblem) return [error.message];
+    throw error;
+  }
+}
+
 function compiled({ path, text }: Text): { code: string; program: Program; body: Node[]; pragmas: string } {
   const { dialect, result } = parse(path, text);
   const code = emit(path, text, dialect);

@@ -10,6 +10,8 @@ export interface FlagChange {
   files: readonly string[];
   from?: number;
   to: number;
+  /** When the release began that asks for it. */
+  attempt?: number;
 }
 
 export async function setFlags(repo: Repo, settings: Settings, changes: readonly FlagChange[]): Promise<void> {

@@ -1,6 +1,7 @@
 import type { RepoReader } from 'drover';
 import { type Move, type Plan, type Planning, planMoves } from 'drover/toolkit';
 import { remainsOf } from './clean-up.ts';
+import { drift } from './drift.ts';
 import { isAbroad } from './extract.ts';
 import { settingIn } from './flags.ts';
 import { assess, lostEffects } from './hazards.ts';
@@ -32,6 +33,7 @@ export interface Survey {
   /** By a unit's name. */
   prospects: Map<string, Prospect>;
   percents: Map<string, number>;
+  drifts: Map<string, string>;
 }
 
 export type FreeMove = Move & Survey['moves'][number];
@@ -79,10 +81,13 @@ export async function survey(
 
   const prospects = new Map<string, Prospect>();
   const percents = new Map<string, number>();
+  const drifts = new Map<string, string>();
   for (const { name, files } of units.filter((unit) => isSwitched(unit) && unit.phase !== 'moved')) {
     const flagFile = findSwitch(monolith, files[0] ?? '')?.flagFile;
     const percent = flagFile && settingIn(await repo.read(flagFile))?.percent;
     if (typeof percent === 'number') percents.set(name, percent);
+    const [drifted] = settings.release.setFlag && !isAbroad(monolith) ? await drift(repo, monolith, files) : [];
+    if (drifted) drifts.set(name, drifted.message);
     const remains = files.flatMap((file) => remainsOf(monolith, file));
     prospects.set(name, {
       claims: [...remains, ...remains.flatMap((path) => monolith.importersOf(path).map((each) => each.path))],
@@ -99,7 +104,7 @@ export async function survey(
     repo,
     plan.cuts.map(({ from }) => [from]),
   );
-  return { plan, moves, prospects, percents, cutOwners, prepared: isPrepared(monolith) };
+  return { plan, moves, prospects, percents, drifts, cutOwners, prepared: isPrepared(monolith) };
 }
 
 /** Those that need no other, and first those that the most files wait for. */

@@ -6,6 +6,8 @@ export interface Original {
   path: string;
   text: string;
   isModule: boolean;
+  /** Whether a specifier names a file behind the same flag. */
+  isOwn?(specifier: string): boolean;
 }
 
 const RESERVED =
@@ -13,7 +15,7 @@ const RESERVED =
 
 /** The index that chooses. Each export is chosen by itself, so that a bundler can still drop those that nobody uses. */
 export function switchText(
-  { path, text, isModule }: Original,
+  { path, text, isModule, isOwn }: Original,
   to: { flag: string; legacy: string; moved: string },
 ): string {
   const manner = new Manner(text);
@@ -29,7 +31,7 @@ export function switchText(
       '}',
     );
   }
-  const { switched, shared, types, hasStar } = switchedExportsOf(path, text);
+  const { switched, shared, types, hasStar } = switchedExportsOf(path, text, isOwn);
   const taken = new Set(switched.map(({ name }) => name));
   const fresh = (name: string): string => (taken.size < taken.add(name).size ? name : fresh(`${name}_`));
   const [old, current, isMoved] = [fresh('legacy'), fresh('moved'), fresh('isMoved')];

@@ -3,10 +3,11 @@ import { DroverError, isSource, targetOf } from 'drover/toolkit';
 import { flagFile, isFlagsModule } from './flags.ts';
 import { Manner } from './manner.ts';
 import { namedOutsideImports } from './mentions.ts';
+import { isAmong } from './module-exports.ts';
 import type { Monolith } from './monolith.ts';
 import { basename, dirname, extname, join, relativeTo, specifierFor, withoutExtension, withPath } from './paths.ts';
 import { respecified } from './rewrite-imports.ts';
-import { stubText, switchText } from './switch-text.ts';
+import { type Original, stubText, switchText } from './switch-text.ts';
 
 export interface Switch {
   index: string;
@@ -30,59 +31,90 @@ export function findSwitch(monolith: Monolith, file: string): (Switch & { flagFi
   return found && flag ? { ...found, flagFile: flag } : undefined;
 }
 
-/** Puts the files behind one flag, which starts off. `moved` gives the specifier of each one's new implementation. */
+/** Where the new implementations are. */
+export interface Moved {
+  specifierOf(file: string): string;
+  /** The new paths of assets that moved, by their old ones. */
+  assets: ReadonlyMap<string, string>;
+}
+
+/** Puts the files behind one flag, which starts off. */
 export async function writeSwitches(
   repo: Repo,
   monolith: Monolith,
   files: readonly string[],
   flag: string,
-  moved: (file: string) => string,
-): Promise<string> {
-  const { graph, spelling } = monolith;
+  moved: Moved,
+): Promise<void> {
   const isTaken = (folder: string): boolean =>
     repo.files.some((path) => `${path}/`.toLowerCase().startsWith(`${folder.toLowerCase()}/`));
-  const switches = new Map(
-    files.map((file) => [file, inFolder(foldersFor(file).find((folder) => !isTaken(folder)) ?? refuse(file), file)]),
-  );
   const [first = ''] = files;
-  const flagPath = join(dirname(switches.get(first)?.index ?? ''), `flag${extname(first).replace(/x$/, '')}`);
+  const folders = files.map((file) =>
+    inFolder(foldersFor(file).find((folder) => !isTaken(folder)) ?? refuse(file), file),
+  );
+  const flagFile = join(dirname(folders[0]?.index ?? ''), `flag${extname(first).replace(/x$/, '')}`);
+  // The old files of a cycle import each other directly, so that they load in the order that they did.
+  const places = new Map([
+    ...moved.assets,
+    ...files.map((file, index) => [file, folders[index]?.legacy ?? ''] as const),
+  ]);
+  const originals = await Promise.all(files.map((file) => originalAt(monolith, file, files)));
 
-  for (const [file, { index, legacy }] of switches) {
-    const original = { path: file, text: await repo.read(file), isModule: monolith.isModule(file) };
-    // The old files of a cycle import each other directly, so that they load in the order that they did.
-    const rerouted = respecified(file, original.text, ({ specifier, how }) => {
-      const twin = switches.get(
-        targetOf({ leads: graph.resolve(file, specifier, how === 'require' ? how : 'import') }) ?? '',
-      );
-      if (twin) return withPath(specifier, specifierFor(legacy, twin.legacy, spelling));
-      const path = /^(?:.*!)?(\.\.?(?:\/[^?#]*)?)([?#]|$)/.exec(specifier)?.[1];
-      return (
-        path &&
-        withPath(
-          specifier,
-          relativeTo(legacy, join(dirname(file), path)) + (path.endsWith('/') || /(^|\/)\.\.?$/.test(path) ? '/' : ''),
-        )
-      );
-    });
-    await repo.write(legacy, rerouted);
-    const to = {
-      flag: specifierFor(index, flagPath, spelling),
-      legacy: specifierFor(index, legacy, spelling),
-      moved: moved(file),
-    };
-    await repo.write(index, switchText(original, to));
-    if (await needsFile(monolith, file, index))
-      await repo.write(file, stubText(original, specifierFor(file, index, spelling)));
+  for (const [at, original] of originals.entries()) {
+    const [file, found] = [original.path, { ...(folders[at] as Switch), flagFile }];
+    const texts = textsOf(monolith, original, file, found, flag, moved.specifierOf(file));
+    await repo.write(found.legacy, relocated(monolith, original, found.legacy, places));
+    await repo.write(found.index, texts.index);
+    if (at === 0) await repo.write(flagFile, texts.flag);
+    if (await needsFile(monolith, file, found.index)) await repo.write(file, texts.stub);
     else await repo.remove(file);
   }
+}
+
+export async function originalAt(monolith: Monolith, path: string, unit: readonly string[]): Promise<Original> {
+  return {
+    path,
+    text: await monolith.repo.read(path),
+    isModule: monolith.isModule(path),
+    isOwn: isAmong(monolith, path, unit),
+  };
+}
+
+/** What stands between a file's importers and its two implementations. */
+export function textsOf(
+  { repo, spelling }: Monolith,
+  original: Original,
+  file: string,
+  { index, legacy, flagFile: flagPath }: Switch & { flagFile: string },
+  flag: string,
+  moved: string,
+): Record<'index' | 'stub' | 'flag', string> {
   const modules = repo.files.filter((path) => isFlagsModule(path) && !path.includes('.d.'));
-  const flagsModule = modules.find((path) => path.endsWith('.cjs') === first.endsWith('.cjs')) ?? modules[0] ?? '';
-  const manner = new Manner(await repo.read(switches.get(first)?.legacy ?? ''));
-  await repo.write(
-    flagPath,
-    flagFile(manner, flag, specifierFor(flagPath, flagsModule, spelling), monolith.isModule(first)),
-  );
-  return flagPath;
+  const flagsModule = modules.find((path) => path.endsWith('.cjs') === flagPath.endsWith('.cjs')) ?? modules[0] ?? '';
+  const from = (path: string, to: string): string => specifierFor(path, to, spelling);
+  return {
+    index: switchText(original, { moved, flag: from(index, flagPath), legacy: from(index, legacy) }),
+    stub: stubText(original, from(file, index)),
+    flag: flagFile(new Manner(original.text), flag, from(flagPath, flagsModule), original.isModule),
+  };
+}
+
+/** A file's text for another place. `places` gives the files that move too. */
+export function relocated(
+  { graph, spelling }: Monolith,
+  { path: file, text }: Original,
+  to: string,
+  places: ReadonlyMap<string, string>,
+): string {
+  return respecified(file, text, ({ specifier, how }) => {
+    const place = places.get(
+      targetOf({ leads: graph.resolve(file, specifier, how === 'require' ? how : 'import') }) ?? '',
+    );
+    if (place) return withPath(specifier, isSource(place) ? specifierFor(to, place, spelling) : relativeTo(to, place));
+    const path = /^(?:.*!)?(\.\.?(?:\/[^?#]*)?)([?#]|$)/.exec(specifier)?.[1];
+    const isFolder = /(^|\/)\.{0,2}$/.test(path ?? '');
+    return path && withPath(specifier, relativeTo(to, join(dirname(file), path)) + (isFolder ? '/' : ''));
+  });
 }
 
 function refuse(file: string): never {
@@ -96,6 +128,7 @@ async function needsFile(monolith: Monolith, file: string, index: string): Promi
     isSource(link.specifier) || link.specifier.startsWith('#') || Object(link.leads).workspace !== undefined;
   return (
     monolith.spelling !== 'none' ||
+    monolith.found.entries.has(stem) ||
     dirname(index) !== stem ||
     basename(stem) === 'index' ||
     monolith.importersOf(file).some(isExact) ||

@@ -13,6 +13,10 @@ export const CELL = {
   /** What the flag's file says, or `null` where the files moved with no flag. */
   live: 'plan:live',
   release: 'plan:release',
+  /** The row that would have changed its flag, where a person has said no to that. */
+  refusedIn: 'plan:refused',
+  /** How its implementations have come to differ, where no row of the flag's would check. */
+  drift: 'plan:drift',
 } as const;
 
 export type Kind = 'publish' | 'extract' | 'release' | 'clean-up';
