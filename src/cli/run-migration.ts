@@ -1,6 +1,6 @@
 import type { Board } from '../board/board.ts';
 import type { Scope } from '../board/queue.ts';
-import { OUTLOOKS, outlooksIn } from '../model/plan.ts';
+import { OUTLOOKS, outlooksIn, UNPLANNED } from '../model/plan.ts';
 import type { Row } from '../model/row.ts';
 import { moveRows, type Run } from './move-rows.ts';
 import { withBoard } from './settings.ts';
@@ -16,7 +16,8 @@ import { print } from './views/text.ts';
 export function runMigration(run: Run): Promise<Row[]> {
   const work = async (board: Board): Promise<Row[]> => {
     const { scope, stopped } = await runOn(board, run);
-    const stored = await board.list(scope);
+    // A row that a plan has dropped stands for no work.
+    const stored = (await board.list(scope)).filter(({ row }) => row.reason?.code !== UNPLANNED);
     const outcome =
       stored.length > 0
         ? summary(scope.migration, stored, await board.steered(scope))
