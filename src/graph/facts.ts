@@ -2,7 +2,7 @@ import type { EcmaScriptModule, StaticImport } from 'oxc-parser';
 import { isDeclaration, isTypeScript } from './file-kinds.ts';
 import type { Exported, Facts, Import } from './graph.ts';
 import { loadsIn } from './loads.ts';
-import { emit, type Parsed, parse, SyntaxProblem } from './syntax.ts';
+import { emit, type Parsed, parse, programOf, SyntaxProblem } from './syntax.ts';
 
 const IMPORT_CLAUSE = /^import (.+?) from "/gm;
 /** With no type but a primitive one, so that the statement stands by itself. */
@@ -12,13 +12,14 @@ const CONSTANT =
 const BRANCH =
   /\/\/.*|\/\*.*?\*\/|"(?:[^"\\\n]|\\.)*"|(\b(?:if|for|while) \(|\bcase |\} catch | (?:&&|\|\||\?\?|\?)=? )/g;
 const REFERENCE = /^\/\/\/\s*<reference\s+path=["']([^"']+)["']/gm;
+const DECORATOR = /(?<=^|[\n\t(]|export |default |, )@\w/;
 const SHOWN_LENGTH = 100;
 
 /** All that the graph needs of one file. It depends on the text and the extension alone, so it can be cached. */
 export function factsOf(path: string, text: string): Facts {
   const lines = text.split('\n').length;
   try {
-    return { lines, ...read(path, text, parse(path, text)) };
+    return { lines, ...read(path, text, parse(path, text, 'js')) };
   } catch (error) {
     if (!(error instanceof SyntaxProblem)) throw error;
     return { lines, complexity: 0, imports: [], exports: [], computed: [], isModule: false, error: error.message };
@@ -31,8 +32,7 @@ function read(path: string, text: string, { result, dialect }: Parsed): Omit<Fac
   const emitted = emit(path, text, dialect);
   const used = isTypeScript(path) ? importedBy(emitted) : undefined;
   const decorator = { legacy: true, emitDecoratorMetadata: true };
-  const inMetadata =
-    used && /^\s*@\w/m.test(emitted) ? importedBy(emit(path, text, dialect, { decorator })) : undefined;
+  const inMetadata = used && DECORATOR.test(emitted) ? importedBy(emit(path, text, dialect, { decorator })) : undefined;
   const imports = [
     ...record.staticImports.map((statement) => importOf(statement, text, used, inMetadata)),
     ...reexportsOf(record),
@@ -50,11 +50,14 @@ function read(path: string, text: string, { result, dialect }: Parsed): Omit<Fac
   const needsTree =
     record.importMetas.length > 0 ||
     dynamic.includes(null) ||
-    /\brequire\s*[(./]|^export \{\s*\} from/m.test(emitted) ||
-    (text.match(/\bimport\s*\(|=\s*require\s*\(/g)?.length ?? 0) > dynamic.length;
+    (text.includes('require') && /\brequire\s*[(./]/.test(text)) ||
+    emitted.includes('export {} from') ||
+    (text.match(/\bimport\s*\(/g)?.length ?? 0) > dynamic.length;
   if (!needsTree)
     for (const match of dynamic) imports.push({ how: 'dynamic', use: 'value', specifier: `${match?.[2]}` });
-  for (const { how, specifier, node } of needsTree ? loadsIn(result.program) : []) {
+  for (const { how, specifier, node } of needsTree
+    ? loadsIn(isTypeScript(path) ? programOf(path, text) : result.program)
+    : []) {
     const isInRecord = how === 'import' && !(node.type === 'ExportNamedDeclaration' && node.specifiers.length === 0);
     if (isInRecord || how === 'mention') continue;
     const isErased = node.type === 'TSImportEqualsDeclaration' && !emitted.includes(`${node.id.name} = require(`);

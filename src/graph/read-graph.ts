@@ -68,7 +68,15 @@ function linkOf(from: string, each: Import, resolver: Resolver): Link | undefine
   if (how === 'url' && (leads.type !== 'file' || !/\.\w+$/.test(specifier))) return undefined;
   const kept = use !== 'value' && use !== 'type' && resolver.keptImports(from);
   const runs = use === 'value' || kept === 'all' || kept === use;
-  return { ...each, leads, kind: runs && !isDeclaration(targetOf({ leads }) ?? '') ? 'runtime' : 'type' };
+  return {
+    specifier,
+    how,
+    use,
+    leads,
+    names: each.names,
+    bare: each.bare,
+    kind: runs && !isDeclaration(targetOf({ leads }) ?? '') ? 'runtime' : 'type',
+  };
 }
 
 /** Only the other file can tell that `export { Props } from` is of a type, which the compiler then drops. */

@@ -16,15 +16,18 @@ export class SyntaxProblem extends Error {}
 
 const MAX_MEGABYTES = 5;
 
-/** Throws a `SyntaxProblem`. Reading `result.program` costs several times as much as this does. */
-export function parse(path: string, text: string): Parsed {
+/**
+ * Throws a `SyntaxProblem`. Reading `result.program` costs several times as much as this does. Where it will not be
+ * read, the `js` form is quicker, as oxc writes the tree out in any case.
+ */
+export function parse(path: string, text: string, astType?: 'js'): Parsed {
   if (text.length > MAX_MEGABYTES * 2 ** 20) throw new SyntaxProblem(`It is over ${MAX_MEGABYTES} MB.`);
   if (/^\ufffd{2}|^.\0.\0/s.test(text)) throw new SyntaxProblem('It is UTF-16. Save it as UTF-8.');
   const lang = isDeclaration(path) ? 'dts' : path.endsWith('.tsx') ? 'tsx' : isTypeScript(path) ? 'ts' : 'jsx';
   if (nestsTooDeeply(text, lang)) throw new SyntaxProblem(`It nests over ${MAX_NESTING} deep.`);
   const parseAs = (sourceType: Dialect['sourceType']): Parsed => ({
     dialect: { lang, sourceType },
-    result: parseSync(path, text, { lang, sourceType, preserveParens: false }),
+    result: parseSync(path, text, { lang, sourceType, astType, preserveParens: false }),
   });
   const parsed = parseAs('unambiguous');
   const error = parsed.result.errors.find(({ severity }) => String(severity) === 'Error');

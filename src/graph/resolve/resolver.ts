@@ -67,10 +67,11 @@ export function openResolver(listing: Listing, { aliases: given = {}, externals 
       .filter((dir) => !tracked.has(dir.slice(root.length + 1)))
       .map((dir) => [dir, [resolvePath(folder, String(rootDir))]]);
   });
+  const sourcesByOutput = Object.fromEntries(sources);
   const factories = new Map<string, ResolverFactory>();
   function factoryFor(typed: boolean, condition: string, intoWorkspace: boolean): ResolverFactory {
     const key = `${typed} ${condition} ${intoWorkspace}`;
-    const alias = intoWorkspace ? Object.fromEntries(sources) : undefined;
+    const alias = intoWorkspace ? sourcesByOutput : undefined;
     const factory = factories.get(key) ?? shared.cloneWithOptions({ ...optionsFor(typed, condition), alias });
     factories.set(key, factory);
     return factory;
