@@ -29,5 +29,7 @@ demo_from() {
 }
 
 (cd "$checkout" && npm pack --silent --pack-destination "$scratch")
+demo_from cloned "git+file://$checkout" &
+cloned=$!
 demo_from packed "$scratch"/drover-*.tgz
-demo_from cloned "git+file://$checkout"
+wait $cloned
