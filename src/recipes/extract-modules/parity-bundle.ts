@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { isSource } from 'drover/toolkit';
@@ -26,8 +27,10 @@ export async function bundle(root: string, entry: string, node: string, monolith
         return leads.type === 'file' ? { path: join(root, leads.path) } : undefined;
       });
       plugin.onLoad({ filter: /./, namespace: 'withheld' }, () => ({ contents: WITHHELD }));
-      plugin.onLoad({ filter: /./ }, ({ path }) => {
-        if (!path.startsWith(`${root}/`)) return { errors: [{ text: 'It imports a file outside the repository.' }] };
+      plugin.onLoad({ filter: /./ }, async ({ path }) => {
+        // This reads outside the sandbox, and code in it may have made a file a link since the graph was read.
+        if (!(await realpath(path)).startsWith(`${root}/`))
+          return { errors: [{ text: 'It imports a file outside the repository.' }] };
         // An asset is known by its name, which is the same on both sides.
         return isSource(path) || path.endsWith('.json')
           ? undefined
