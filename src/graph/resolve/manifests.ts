@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import picomatch from 'picomatch';
+import { parseDocument } from 'yaml';
 import type { Listing } from '../listing.ts';
 
 export type Manifest = Record<string, unknown>;
@@ -80,11 +81,11 @@ export class Manifests {
 
   #workspaceGlobs(folder: string): string[] {
     const { workspaces } = this.json(folder);
-    const pnpm = /^packages:(.*(?:\r?\n(?:[ \t#-].*|))*)/m.exec(this.text(join(folder, 'pnpm-workspace.yaml')))?.[1];
+    const pnpm = this.text(join(folder, 'pnpm-workspace.yaml'));
     const listed = [
       Array.isArray(workspaces) ? workspaces : Object(workspaces).packages,
       this.json(folder, 'lerna.json').packages,
-      pnpm?.replace(/#.*|^\s*- /gm, '').match(/[^\s'",[\]]+/g),
+      pnpm && Object(parseDocument(pnpm).toJS()).packages,
     ];
     return listed.flat().flatMap((glob) => (typeof glob === 'string' && glob.replace(/(?<=^!?)\.\/|\/$/g, '')) || []);
   }
