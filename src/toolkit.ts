@@ -3,6 +3,7 @@
 export * as yaml from 'yaml';
 export { z } from 'zod';
 export type { DependencyChange, Installed, PackageFile, Release } from './ecosystems/dependencies.ts';
+export * as jvm from './ecosystems/java/edit/index.ts';
 export { getJson, setJson } from './ecosystems/node/edit-json.ts';
 export { type Script, scriptsIn, scriptsOfGates, writeScripts } from './ecosystems/node/edit-scripts.ts';
 export { matchingLines } from './ecosystems/node/matching-lines.ts';

@@ -8,6 +8,10 @@ export interface Element {
   text: string;
   /** Where `text` is written as it reads. Nothing if an entity or a comment breaks it up. */
   start?: number;
+  /** With its tags. */
+  outer: { start: number; end: number };
+  /** Between its tags. Nothing for `<a/>`. */
+  inner?: { start: number; end: number };
 }
 
 const MAX_DEPTH = 100;
@@ -25,7 +29,7 @@ export function parseXml(xml: string, file: string): Element {
   const broken = (why: string): DroverError =>
     new DroverError('broken-manifest', `${file} is not well-formed XML: ${why}.`, 'Correct the file.');
   if (xml.includes('\0')) throw broken('it is saved as UTF-16, and Drover reads UTF-8');
-  const document: Element = { name: '', children: [], text: '' };
+  const document: Element = { name: '', children: [], text: '', outer: { start: 0, end: xml.length } };
   const open = [document];
   const addText = (written: string, from: number, text: string): void => {
     const element = open.at(-1) ?? document;
@@ -51,10 +55,13 @@ export function parseXml(xml: string, file: string): Element {
     if (!tag) throw broken('a tag is never closed');
     at = next + tag.length;
     if (closes) {
-      if (open.pop()?.name !== name) throw broken('an end tag does not match');
+      const closed = open.pop();
+      if (closed?.name !== name) throw broken('an end tag does not match');
+      closed.inner = { start: closed.outer.end, end: next };
+      closed.outer.end = at;
       continue;
     }
-    const element: Element = { name, children: [], text: '' };
+    const element: Element = { name, children: [], text: '', outer: { start: next, end: at } };
     open.at(-1)?.children.push(element);
     if (!tag.endsWith('/>') && open.push(element) > MAX_DEPTH) throw broken(`it nests deeper than ${MAX_DEPTH}`);
   }
