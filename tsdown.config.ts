@@ -44,5 +44,6 @@ export default defineConfig([
   },
   probe,
   { ...probe, entry: { boot: 'src/ecosystems/node/boot/main.ts' } },
+  { ...probe, entry: { service: 'src/verify/run-time/inside.ts' } },
   { ...probe, entry: { attendant: 'src/sandbox/kubernetes/inside/main.ts' }, target: 'node20' },
 ]);

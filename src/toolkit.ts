@@ -49,6 +49,7 @@ export {
 } from './graph/syntax.ts';
 export { type Probe, probeSchema } from './integrations/probes/probe.ts';
 export type { RowKind } from './migration/definition.ts';
+export { type Gates, MAX_REQUESTS, requestSchema } from './migration/gates.ts';
 export { type DependencyMove, moveDependencies } from './migration/move-dependencies.ts';
 export { checked } from './migration/options.ts';
 export { changedSinceBase, folderOf, graphOf } from './migration/repo-tools.ts';
@@ -57,6 +58,7 @@ export { DroverError } from './model/errors.ts';
 export { awaiting, Interrupted, type Outcome } from './model/outcome.ts';
 export type { Blocker, Layer, Outlook, PlacedRow, PlanNews } from './model/plan.ts';
 export { ownersOf, STATUSES } from './model/row.ts';
+export type { Service, ServiceRequest } from './model/run-time.ts';
 export { detailsOf, reasonOf, summaryOf, tableOf } from './scan/markdown.ts';
 export { type ScanOptions, scanOptionsSchema } from './scan/options.ts';
 export type { DependencyReport, ScanReport } from './scan/report.ts';

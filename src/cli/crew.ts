@@ -5,7 +5,8 @@ import { CHAT_SECRETS } from '../integrations/chat/index.ts';
 import { RowSpans } from '../integrations/row-spans.ts';
 import { secretsIn } from '../integrations/secrets.ts';
 import { openTracer } from '../integrations/tracing.ts';
-import { gateSettingsOf, MAX_AGENTS, type Migration, partNeedingAgent } from '../migration/definition.ts';
+import { MAX_AGENTS, type Migration, partNeedingAgent } from '../migration/definition.ts';
+import { grantsOf } from '../migration/gates.ts';
 import { DroverError } from '../model/errors.ts';
 import type { Crew } from '../stages/services.ts';
 
@@ -49,11 +50,8 @@ export async function openCrew(
 
 /** The variables that hold a key or are granted, and so are secret whatever they are called. */
 export function secretNamesOf(migration: Migration, agents = migration.repair?.agents ?? []): string[] {
-  const grants = [...agents.map(settingsOf), ...Object.values(gateSettingsOf(migration))];
-  return [
-    ...CHAT_SECRETS,
-    ...grants.flatMap((grant) => (!grant ? [] : 'model' in grant ? (grant.keyEnv ?? []) : (grant.env ?? []))),
-  ];
+  const grants = [...agents.map(settingsOf), ...grantsOf(migration.gates)];
+  return [...CHAT_SECRETS, ...grants.flatMap((grant) => ('model' in grant ? (grant.keyEnv ?? []) : (grant.env ?? [])))];
 }
 
 function specsIn(given: readonly string[]): readonly AgentSpec[] {

@@ -79,6 +79,8 @@ export interface WantedToolchain {
   range?: string;
   /** The range that the change moves to. A pin that admits many versions is read as an older one. */
   olderThan?: string;
+  /** The folders whose projects are opened. By default all. */
+  scope?: readonly string[];
 }
 
 export interface Ecosystem {

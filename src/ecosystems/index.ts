@@ -23,7 +23,7 @@ export function openEcosystems(options: EcosystemOptions): { ecosystem: Ecosyste
     async open(checkout, site, wanted) {
       // Even a repository with no package.json gets a Node, for a migration's commands.
       const { project, part } = await node.openWith({ checkout, site, dir: '.' }, wanted);
-      const roots = await parts.find(checkout, languages);
+      const roots = await parts.find(checkout, languages, wanted.scope);
       if (
         roots.every((root) => labelOf(root) === 'nodejs') &&
         (languages.length === 0 || languages.includes('nodejs'))
@@ -33,7 +33,7 @@ export function openEcosystems(options: EcosystemOptions): { ecosystem: Ecosyste
       const members: Member[] = [];
       const unopened: Finding[] = [];
       for (const root of roots) {
-        const place = { checkout, site, dir: root.dir };
+        const place = { checkout, site, dir: root.dir, scope: wanted.scope };
         try {
           if (labelOf(root) === 'nodejs') members.push({ ...root, part });
           else if (root.language === 'nodejs') members.push({ ...root, ...(await node.openWith(place, wanted)) });
@@ -44,7 +44,9 @@ export function openEcosystems(options: EcosystemOptions): { ecosystem: Ecosyste
           unopened.push({ code: 'part-unchecked', risk: 4, file: root.dir, message });
         }
       }
-      return members.length > 0 ? combined(project, members, unopened) : project;
+      if (members.length === 0) return project;
+      const whole = combined(project, members, unopened);
+      return { ...whole, toolchain: { ...whole.toolchain, scope: wanted.scope } };
     },
   };
   return { ecosystem, parts };

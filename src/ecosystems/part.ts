@@ -31,6 +31,8 @@ export interface Place {
   dir: string;
   /** A folder that only checkouts of this one commit share, for what is dear to download or compile again. */
   shared?: string;
+  /** The folders to gate, for a tool that can build a part of its project. */
+  scope?: readonly string[];
 }
 
 /** One language. It lasts for a run, so it can remember toolchains and the user's settings. */
@@ -60,8 +62,11 @@ export interface Root {
 /** Every language behind one port. */
 export interface Parts {
   /** The root's come first. */
-  find(checkout: Checkout, languages: readonly Language[]): Promise<Root[]>;
+  find(checkout: Checkout, languages: readonly Language[], scope?: readonly string[]): Promise<Root[]>;
   open(language: Language, place: Place): Promise<Part>;
 }
+
+export const isWithin = (folder: string, path: string): boolean =>
+  folder === '.' || path === folder || path.startsWith(`${folder}/`);
 
 export const labelOf = ({ language, dir }: Root): string => (dir === '.' ? language : `${language} in ${dir}`);

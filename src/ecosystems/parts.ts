@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { DroverError } from '../model/errors.ts';
 import { LANGUAGES, type Language } from '../model/language.ts';
 import { memoise } from '../workspace/toolchains/memoise.ts';
-import type { Adapter, AdapterOptions, Parts, Root } from './part.ts';
+import { type Adapter, type AdapterOptions, isWithin, type Parts, type Root } from './part.ts';
 
 const MANIFESTS: Record<Language, RegExp> = {
   nodejs: /(?<=^|\/)package\.json$/,
@@ -30,6 +30,12 @@ export function manifestFolders(files: readonly string[], language: Language): s
   return [...new Set(folders)].filter((dir) => !LEFT_OUT.test(dir)).sort((a, b) => depthOf(a) - depthOf(b));
 }
 
+/** The projects in these folders, and for each folder the nearest that holds it. */
+function inScope(dirs: readonly string[], scope: readonly string[]): string[] {
+  const holders = scope.map((folder) => dirs.findLast((dir) => isWithin(dir, folder)));
+  return dirs.filter((dir) => holders.includes(dir) || scope.some((folder) => isWithin(folder, dir)));
+}
+
 /** An adapter loads only for a repository that has one of its manifests. */
 export function partsOfAll(node: Adapter, options: AdapterOptions): Parts {
   const loaders: Record<Language, () => Promise<Adapter>> = {
@@ -42,7 +48,7 @@ export function partsOfAll(node: Adapter, options: AdapterOptions): Parts {
   const once = memoise<Adapter>();
   const adapterOf = (language: Language): Promise<Adapter> => once(language, loaders[language]);
   return {
-    async find(checkout, languages) {
+    async find(checkout, languages, scope) {
       const { files } = checkout;
       const roots: Root[] = [];
       for (const language of LANGUAGES.filter((each) => languages.includes(each))) {
@@ -53,7 +59,7 @@ export function partsOfAll(node: Adapter, options: AdapterOptions): Parts {
           if (error instanceof DroverError) return folders;
           throw error;
         });
-        roots.push(...dirs.map((dir) => ({ language, dir })));
+        roots.push(...(scope ? inScope(dirs, scope) : dirs).map((dir) => ({ language, dir })));
       }
       if (roots.length > MAX_ROOTS) {
         const message = `The repository holds ${roots.length} separate projects, and Drover takes up to ${MAX_ROOTS}.`;

@@ -2,13 +2,11 @@ import semver from 'semver';
 import { z } from 'zod';
 import { type AgentSpec, agentSpecSchema } from '../agents/spec.ts';
 import { type LinearSettings, linearSchema } from '../integrations/linear/settings.ts';
-import type { Grant } from '../model/command.ts';
-import { GATE_KINDS, type GateKind } from '../model/evidence.ts';
 import { LANGUAGES, type Language } from '../model/language.ts';
 import { isChange, type Row, STATUSES } from '../model/row.ts';
 import type { Budget } from '../model/spend.ts';
 import type { Stage } from '../model/stage.ts';
-import type { GateSettings } from '../verify/run-gates.ts';
+import { type Gates, gateCommandsOf, gateSettingsOf, gatesSchema, kindGatesSchema } from './gates.ts';
 import { type Habits, habitFields } from './habits.ts';
 import { callable, checked, common, text } from './options.ts';
 import type { RepoReader, Step, Validator } from './steps.ts';
@@ -30,8 +28,7 @@ export interface Migration extends Habits {
   /** A cheap look that spares a repository its baseline. `false` or a reason skips the row. */
   applies?(repo: RepoReader): boolean | string | Promise<boolean | string>;
   steps: readonly Step[];
-  /** A command, `false` to leave the gate out, or what the gate may reach. Gates not named are found. */
-  gates?: Partial<Record<GateKind, string | false | (Grant & { command?: string })>>;
+  gates?: Gates;
   repair?: {
     /** Folders of skills, from the migration's own. They come before Drover's, and replace those of the same name. */
     skills?: string | readonly string[];
@@ -56,7 +53,9 @@ export interface Migration extends Habits {
   kinds?: Readonly<Record<string, (row: Row) => RowKind>>;
 }
 
-export interface RowKind extends Pick<Migration, 'title' | 'description' | 'steps'> {
+export interface RowKind extends Pick<Migration, 'title' | 'description' | 'steps' | 'gates'> {
+  /** The folders whose projects and Maven modules are gated. By default all. */
+  scope?: readonly string[];
   /** Steps on top of the finished change, which are never published. The gates must not regress with them either. */
   rehearsal?: { when: string; steps: readonly Step[] };
   /** `false` hands a regression to a person, with no rule or agent tried. */
@@ -66,7 +65,9 @@ export interface RowKind extends Pick<Migration, 'title' | 'description' | 'step
 }
 
 export function kindOf({ kinds = {} }: Migration, row: Row): RowKind | undefined {
-  return Object.hasOwn(kinds, row.kind) ? kinds[row.kind]?.(row) : undefined;
+  const kind = Object.hasOwn(kinds, row.kind) ? kinds[row.kind]?.(row) : undefined;
+  if (kind?.gates) checked(`\`gates\` of the kind "${row.kind}"`, kindGatesSchema, kind.gates);
+  return kind;
 }
 
 /** Whether pauses, waves and caps hold for the row. */
@@ -80,7 +81,6 @@ const name = z
   .regex(/^[a-z0-9]+([._-][a-z0-9]+)*$/i, 'Use letters and digits, joined by - _ or .')
   .max(100);
 const range = text.refine((value) => semver.validRange(value) !== null, 'Expected a version or a range, such as "22"');
-const grant = { network: z.boolean().optional(), env: z.array(z.string().regex(/^[A-Za-z_]\w*$/)).optional() };
 const status = z.enum(STATUSES);
 const cap = z.number().min(0).optional();
 const budget = { maxUsd: cap, maxTokens: cap, maxTurns: cap, maxMinutes: cap };
@@ -119,12 +119,7 @@ const schema = z.strictObject({
       ...common.step,
     }),
   ),
-  gates: z
-    .partialRecord(
-      z.enum(GATE_KINDS),
-      z.union([text, z.literal(false), z.strictObject({ command: text.optional(), ...grant })]),
-    )
-    .optional(),
+  gates: gatesSchema.optional(),
   repair: z
     .strictObject({
       skills: z.union([text, z.array(text)]).optional(),
@@ -173,20 +168,11 @@ export function languagesOf(migration: Migration): readonly Language[] {
   return migration.ecosystems ?? (ownWay ? [] : LANGUAGES);
 }
 
-export function gateSettingsOf({ gates = {} }: Migration): GateSettings {
-  const entries = Object.entries(gates).map(([kind, gate]) => [
-    kind,
-    typeof gate === 'string' ? { command: gate } : gate,
-  ]);
-  return Object.fromEntries(entries);
-}
-
-/** The shell commands that judge a change, or run after a model. The boot gate runs the product itself. */
+/** The shell commands that judge a change, or run after a model. */
 export function commandsOf(migration: Migration): string[] {
-  const { boot: _, ...gates } = gateSettingsOf(migration);
   const inSteps = migration.steps.flatMap(({ run, validate = [], checks = [] }) => [run, ...validate, ...checks]);
   return [
-    ...Object.values(gates).flatMap((gate) => (gate ? (gate.command ?? []) : [])),
+    ...gateCommandsOf(migration),
     ...[...inSteps, ...(migration.checkpoint ?? [])].flatMap((each) => ('shell' in each ? String(each.shell) : [])),
   ];
 }

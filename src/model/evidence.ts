@@ -4,8 +4,10 @@ import type { Finding } from './finding.ts';
 import type { Language } from './language.ts';
 import type { Repair } from './repair.ts';
 
-export const GATE_KINDS = ['install', 'build', 'typecheck', 'lint', 'test', 'boot'] as const;
-export type GateKind = (typeof GATE_KINDS)[number];
+/** The gates that are one command, and can be found in a repository. */
+export const COMMAND_KINDS = ['install', 'build', 'typecheck', 'lint', 'test', 'boot'] as const;
+export type CommandKind = (typeof COMMAND_KINDS)[number];
+export type GateKind = CommandKind | 'behaviour' | 'deploy';
 
 /** The hash under which the board keeps a log, a diff or a bundle. */
 export type AttachmentId = string;
@@ -17,6 +19,8 @@ export interface Toolchain {
   why: string;
   /** Of each project, where there is any but Node's at the root. */
   parts?: { language: Language; dir: string; tools: string[] }[];
+  /** The folders that were gated, where not all were. */
+  scope?: readonly string[];
 }
 
 /** Such as `Node 20.19.0`, or `Python 3.12.1 and Go 1.24.0`. */

@@ -23,7 +23,13 @@ export async function symptomsOf(gates: readonly GateComparison[], attachments: 
   for (const { tests, before, after } of gates.filter(isRegression)) {
     // A reporter may print nothing of a failure that the probe saw.
     const messages = tests.flatMap((test) => (test.class === 'regressed' ? (test.message ?? []) : []));
-    parts.push(symptomsIn([...messages, await logOf(after)].join(PAGE_BREAK), await logOf(before)));
+    // A test that was never found prints nothing at all.
+    const lost = tests.filter((test) => test.class === 'vanished' || test.class === 'newly-skipped');
+    const silent =
+      after?.exitCode === 0 && lost.map(({ id }) => `No longer runs (${before?.runners}): ${id}`).join('\n');
+    parts.push(
+      symptomsIn([...(silent ? [silent] : []), ...messages, await logOf(after)].join(PAGE_BREAK), await logOf(before)),
+    );
   }
   const joined = (field: keyof Symptoms): string => parts.map((part) => part[field]).join(PAGE_BREAK);
   return { output: joined('output'), newOutput: joined('newOutput') };

@@ -21,6 +21,7 @@ import { risk } from './risk.ts';
 import { wavesStage } from './rollout/waves.ts';
 import type { Services } from './services.ts';
 import { syncStage } from './sync.ts';
+import { teardownStage } from './teardown.ts';
 import { unblock } from './unblock.ts';
 import { withdrawStage } from './withdraw.ts';
 
@@ -29,7 +30,7 @@ const RESERVED = ['sync', 'refresh', 'risk', 'unblock', 'baseline', 'migrate', '
 
 /** Where several stages pick a row, the first runs first: facts before work, and added stages before a row moves on. */
 export function pipeline(services: Services): Stage[] {
-  const { stages: added = [], rollout, watch, ci } = services.migration;
+  const { stages: added = [], rollout, watch, ci, gates } = services.migration;
   const names = [...RESERVED, ...added.map(({ name }) => name)];
   const twin = names.find((name, index) => names.indexOf(name) !== index);
   if (twin) throw new DroverError('bad-migration', `Two stages are named "${twin}".`, 'Rename yours.');
@@ -42,7 +43,11 @@ export function pipeline(services: Services): Stage[] {
 
   return [
     ...own(patient, syncStage(services), refreshStage(services), risk),
-    ...own(aside, findsOwners(services) && ownersStage(services)),
+    ...own(
+      aside,
+      findsOwners(services) && ownersStage(services),
+      gates?.deploy && teardownStage(services, gates.deploy),
+    ),
     ...withPlanning(services, added),
     ...own(
       patient,

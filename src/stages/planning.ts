@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { findOwnersOfEach, OWNER_FILES } from '../integrations/owners/index.ts';
 import { type Probe, type Reading, readProbe } from '../integrations/probes/index.ts';
-import { gateSettingsOf } from '../migration/definition.ts';
+import { gateSettingsOf } from '../migration/gates.ts';
 import { repoFiles } from '../migration/repo-files.ts';
 import type { RepoReader } from '../migration/steps.ts';
 import { OUTLOOKS, type Outlook, outlooksIn, type PlacedRow } from '../model/plan.ts';

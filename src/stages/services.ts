@@ -9,13 +9,16 @@ import type { Proposal } from '../forges/local/proposal.ts';
 import { isFromTicket, ticketOf } from '../integrations/linear/ticket.ts';
 import type { RowSpans } from '../integrations/row-spans.ts';
 import type { Secrets } from '../integrations/secrets.ts';
-import { gateSettingsOf, kindOf, type Migration } from '../migration/definition.ts';
+import { kindOf, type Migration } from '../migration/definition.ts';
+import { gateSettingsOf, gatesWith } from '../migration/gates.ts';
 import type { Risk } from '../model/finding.ts';
 import { adoptedBy, branchOf, cellsOf, isChange, type Row } from '../model/row.ts';
+import type { Deploy } from '../model/run-time.ts';
 import type { StageContext } from '../model/stage.ts';
 import type { SkillLibrary } from '../repair/library.ts';
 import { Verifier } from '../verify/verifier.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { environmentFor, type Means } from './deployments.ts';
 import type { Lookout } from './forge/lookout.ts';
 import type { Census } from './rollout/census.ts';
 
@@ -39,8 +42,12 @@ export interface Services {
   parts: Parts;
   skills: SkillLibrary;
   board: Pick<Board, 'ledger' | 'runs' | 'fixes' | 'notebook' | 'isLeased' | 'row' | 'events' | 'command'> &
-    Pick<Board, 'rows' | 'ids' | 'revisionOf' | 'place'>;
+    Pick<Board, 'rows' | 'ids' | 'revisionOf' | 'place' | 'withLease'>;
   crew: Crew;
+  /** The folders that this row's gates cover, where not all. */
+  scope?: readonly string[];
+  /** Those that these were narrowed from, for one row. */
+  general?: Services;
 }
 
 /** The agents of a run, and what holds them. With none, rules and remembered fixes still repair. */
@@ -74,14 +81,18 @@ export function servicesFor(services: Services, row: Row): Services {
 }
 
 function forKind(services: Services, row: Row): Services {
-  const { repair, urgent, rehearsal, ...own } = kindOf(services.migration, row) ?? {};
-  const migration = { ...services.migration, ...own };
+  const { repair, urgent, rehearsal, scope, gates, ...own } = kindOf(services.migration, row) ?? {};
+  const migration = { ...services.migration, ...own, gates: gatesWith(services.migration.gates, gates) };
   if (urgent) migration.pullRequest = { ...migration.pullRequest, draft: false };
   if (repair === false) {
     migration.repair = { ...migration.repair, maxTrials: 0, maxAttempts: 0, remember: false };
     migration.ci = { ...migration.ci, maxAttempts: 0 };
   }
-  return { ...services, migration };
+  const ecosystem: Ecosystem = {
+    ...services.ecosystem,
+    open: (checkout, site, wanted) => services.ecosystem.open(checkout, site, { ...wanted, scope }),
+  };
+  return { ...services, migration, ecosystem, scope, general: services };
 }
 
 /** The title reaches commit messages and prompts unquoted, so it takes the ticket's identifier and none of its text. */
@@ -94,16 +105,28 @@ function forTicket(migration: Migration, row: Row): Migration {
   };
 }
 
-export function verifierFor(
-  { workspace, ecosystem, migration }: Services,
-  row: Row,
-  { board, signal }: Context,
-): Verifier {
+export function verifierFor(services: Services, row: Row, { board, signal }: Context): Verifier {
+  const { workspace, ecosystem, migration } = services;
+  const [settings, { base }] = [gateSettingsOf(migration), cellsOf(row, 'base')];
+  const means = settings.deploy && meansToDeploy(services, settings.deploy, board);
   return new Verifier({
-    ...{ workspace, ecosystem, signal, attachments: board, settings: gateSettingsOf(migration) },
+    ...{ workspace, ecosystem, signal, settings, attachments: board, branch: base.branch },
     mirror: workspace.mirror(row.target, signal),
-    branch: cellsOf(row, 'base').base.branch,
+    environment: means && environmentFor(means, { ...row, base }, services.scope, signal),
   });
+}
+
+export function meansToDeploy(services: Services, deploy: Deploy, board: Context['board']): Means {
+  const { signal } = new AbortController();
+  return {
+    ...{ board: services.board, records: board, deploy },
+    async tearDown(row, variables) {
+      const { commit } = cellsOf(row, 'base').base;
+      await services.workspace.mirror(row.target, signal).fetch(commit);
+      const verifier = verifierFor(servicesFor(services.general ?? services, row), row, { board, signal });
+      await verifier.tearDown(commit, toolchainBefore(services.migration), deploy, variables);
+    },
+  };
 }
 
 export function toolchainBefore({ node }: Migration): WantedToolchain {

@@ -49,12 +49,15 @@ function compareGate(
     return test.class !== 'passes' && count <= LISTED_PER_CLASS;
   });
   const failure = after?.attempts.find((attempt) => !passed(attempt));
-  const cause = fatal ? 'fails' : after ? regressionCause(before, after, tests) : 'no longer exists';
+  // A migration gives these gates, so no change can remove one.
+  const awaited = !after && (kind === 'behaviour' || kind === 'deploy');
+  const absence = awaited ? 'did not run, as an earlier gate regresses' : 'no longer exists';
+  const cause = fatal ? 'fails' : after ? regressionCause(before, after, tests) : absence;
   const [was, is] = [before && summarize(before), after && summarize(after)];
   const unsteady = counts.flaky || was?.result === 'flaky' || is?.result === 'flaky';
   const steadyVerdict = failure ? 'already-failing' : was?.result === 'failed' ? 'fixed' : 'passes';
   return {
-    ...{ name, kind, cause, counts, before: was, after: is, tests: listed },
+    ...{ name, kind, cause, counts, before: was, after: is, tests: awaited ? [] : listed },
     verdict: !after ? 'vanished' : cause ? 'regressed' : unsteady ? 'flaky' : steadyVerdict,
     failingLines: failure?.failingLines ?? [],
   };
@@ -74,6 +77,10 @@ function regressionCause(
   const onRetry = wavered && after.attempts.some(passed) ? ', and passed only on a retry' : '';
   const lost = BLOCKING.flatMap((testClass) => describeLoss(tests, testClass));
   if (limit) return LIMIT_WORDS[limit];
+  if (after.kind === 'behaviour') {
+    const { length } = tests.filter((test) => BLOCKING.includes(test.class));
+    return length > 0 ? `gets a different answer to ${length} request${length === 1 ? '' : 's'}` : undefined;
+  }
   if (lost.length > 0) return `has ${lost.join(', ')}${onRetry}`;
 
   const [latest] = after.attempts;

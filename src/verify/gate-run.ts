@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Attempt, Gate } from '../ecosystems/ecosystem.ts';
 import type { AttachmentId, GateSummary } from '../model/evidence.ts';
+import type { Answer } from '../model/run-time.ts';
 import type { TestStatus } from '../model/tests.ts';
 
 /** An attempt with its output boiled down to what a comparison needs. */
@@ -12,18 +13,22 @@ export interface Observed extends Omit<Attempt, 'output'> {
   deprecations: Record<string, string>;
   failingLines: string[];
   log: AttachmentId;
+  /** Of a behaviour gate, in the order of its tests. */
+  answers?: (Answer | null)[];
 }
 
 /** Every attempt of one gate on one commit. The first is the one that counts; the others tell flaky from broken. */
 export interface GateRun extends Pick<Gate, 'name' | 'kind' | 'command' | 'script'> {
   /** The compound gate that this one is a part of. */
   partOf?: string;
+  /** For each request of a behaviour gate, the parts of its answer that may differ. */
+  ignored?: (readonly string[])[];
   attempts: [Observed, ...Observed[]];
 }
 
 /** AggregateError is no kind: newer Nodes call by that name the refused connection that older ones call an Error. */
 const ERROR_KIND =
-  /\b(?!AggregateError)(?:[A-Z][A-Za-z]{0,40}Error|ERR_[A-Z0-9_]{1,60}|TS\d{4,5}|MODULE_NOT_FOUND)\b|^Error(?=:)/gm;
+  /\b(?!AggregateError)(?:[A-Z][A-Za-z]{0,40}(?:Error|Exception)|ERR_[A-Z0-9_]{1,60}|TS\d{4,5}|MODULE_NOT_FOUND)\b|^Error(?=:)/gm;
 const DEPRECATION = /\[(DEP\d{4})\] DeprecationWarning: (.{1,200})/g;
 const TELLING_LINE = [/\b\w{0,40}Error\b|\berror\b[:[ ]|^\[ERROR\]/, /^\s*not ok\b|\bfail(ed|ing|ure)?\b|not found/i];
 const MANAGER_NOISE = /^(npm (ERR!|error) ?(A complete log|\s+\/|$)|> |\s+at .*\(?(node:|internal\/))/;

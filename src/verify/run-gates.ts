@@ -1,14 +1,20 @@
 import type { Attempt, Gate, Gated, Installation, InstallOptions, Project } from '../ecosystems/ecosystem.ts';
 import type { Grant } from '../model/command.ts';
 import { saysDiskFull } from '../model/errors.ts';
-import { GATE_KINDS, type GateKind } from '../model/evidence.ts';
+import { COMMAND_KINDS, type CommandKind } from '../model/evidence.ts';
 import type { Finding } from '../model/finding.ts';
+import type { Behaviour, Deploy, Service } from '../model/run-time.ts';
 import type { Attachments } from '../model/stage.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import { failingLinesOf, type GateRun, type Observed, observe, passed } from './gate-run.ts';
 
 /** What a migration says of a gate: `false` to leave it out, or its own command and what it may reach. */
-export type GateSettings = Partial<Record<GateKind, false | (Grant & { command?: string })>>;
+export interface GateSettings extends Partial<Record<CommandKind, false | (Grant & { command?: string })>> {
+  /** They take the place of the plain boot gate. */
+  services?: readonly Service[] | 'found';
+  behaviour?: Behaviour;
+  deploy?: Deploy;
+}
 
 export interface GatePlan extends Omit<InstallOptions, 'grant'> {
   settings: GateSettings;
@@ -68,7 +74,7 @@ export async function runGates(project: Gated, checkout: Checkout, plan: GatePla
   }
 
   async function runWholeOrParts(gate: Gate): Promise<GateRun[]> {
-    const grant = settings[gate.kind] || undefined;
+    const grant = settings[gate.kind as CommandKind] || undefined;
     const parts = gate.parts ?? [];
     const leftOut = parts.filter(({ online }) => online && !grant?.network);
     if (leftOut.length === 0 && !(parts.length > 0 && baseline?.some(({ partOf }) => partOf === gate.name))) {
@@ -115,9 +121,9 @@ export function describeFailedInstall({ result }: Installation, where = ''): str
 }
 
 function withSettings(found: readonly Gate[], settings: GateSettings): Gate[] {
-  return GATE_KINDS.filter((kind) => kind !== 'install').flatMap((kind) => {
+  return COMMAND_KINDS.filter((kind) => kind !== 'install').flatMap((kind) => {
     const setting = settings[kind];
-    if (setting === false) return [];
+    if (setting === false || (kind === 'boot' && settings.services)) return [];
     if (!setting?.command) return found.filter((gate) => gate.kind === kind);
     return [{ name: kind, kind, dir: '.', command: setting.command, script: setting.command }];
   });

@@ -22,7 +22,16 @@ const PIN_FILE =
   /(^|\/)(\.nvmrc|\.node-version|\.tool-versions|package\.json|Dockerfile[^/]*|[^/]*\.[Dd]ockerfile|(docker-)?compose[^/]*\.ya?ml)$/;
 
 /** A gate that fails on both sides can hide a new break behind the old one. This is how much that matters. */
-const ALREADY_FAILING: Record<GateKind, Risk> = { install: 3, build: 3, test: 3, typecheck: 2, lint: 2, boot: 2 };
+const ALREADY_FAILING: Record<GateKind, Risk> = {
+  install: 3,
+  build: 3,
+  test: 3,
+  typecheck: 2,
+  lint: 2,
+  boot: 2,
+  behaviour: 3,
+  deploy: 3,
+};
 
 const reason = (level: Risk, code: string, message: string): RiskReason => ({ level, code, message });
 

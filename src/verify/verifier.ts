@@ -1,21 +1,41 @@
 import type { Ecosystem, Project, WantedToolchain } from '../ecosystems/ecosystem.ts';
 import { DroverError } from '../model/errors.ts';
 import { type Baseline, type Evidence, type Eyesight, type Toolchain, toolchainName } from '../model/evidence.ts';
+import type { Deploy } from '../model/run-time.ts';
 import type { Attachments } from '../model/stage.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import { lfsPointers } from '../workspace/lfs.ts';
+import type { Site } from '../workspace/site.ts';
 import type { CheckoutRequest, Workspace } from '../workspace/workspace.ts';
 import { compareGates, doubtsAbout, isRegression, LIMIT_WORDS } from './compare.ts';
 import { newDeprecations } from './deprecations.ts';
 import { linesMissedByAll, measureEyesight } from './eyesight.ts';
 import { type GateRun, passed, summarize } from './gate-run.ts';
-import { describeFailedInstall, type GatePlan, type GateResults, type GateSettings, runGates } from './run-gates.ts';
+import {
+  describeFailedInstall,
+  type GatePlan,
+  type GateResults,
+  type GateSettings,
+  install,
+  runGates,
+} from './run-gates.ts';
+import {
+  type DeployVariables,
+  doubtsAboutDeploy,
+  type Environment,
+  runDeployGates,
+  tearDown,
+} from './run-time/deploy-gates.ts';
+import { judgeBehaviour } from './run-time/judge-behaviour.ts';
+import { runServiceGates } from './run-time/service-gates.ts';
 
 export interface VerifierOptions extends Omit<CheckoutRequest, 'commit'> {
   workspace: Workspace;
   ecosystem: Ecosystem;
   settings: GateSettings;
   attachments: Attachments;
+  /** Where the settings have a deploy gate. */
+  environment?: Environment;
 }
 
 interface Measurement extends GateResults {
@@ -38,11 +58,11 @@ export class Verifier {
   withProject<Result>(
     commit: string,
     wanted: WantedToolchain,
-    use: (project: Project, checkout: Checkout) => Promise<Result>,
+    use: (project: Project, checkout: Checkout, site: Site) => Promise<Result>,
   ): Promise<Result> {
     const { workspace, ecosystem, mirror, branch, signal } = this.#options;
     return workspace.withCheckout({ mirror, commit, branch, signal }, async (checkout, site) =>
-      use(await ecosystem.open(checkout, site, wanted), checkout),
+      use(await ecosystem.open(checkout, site, wanted), checkout, site),
     );
   }
 
@@ -64,6 +84,7 @@ export class Verifier {
       const message = `A gate fails before any change, and ${lfs[0]} is in Git LFS, which Drover does not fetch.`;
       throw new DroverError('lfs-missing', message, 'Give the migration gates that do without such files.');
     }
+    runs.push(...(await this.#deploy(commit, wanted, installation.lock)));
     const lock = installation.lock && (await attachments.attach(installation.lock));
     const stored = await attachments.attach(JSON.stringify(runs));
     return { eyesight, baseline: { commit, toolchain, findings, lock, gates: runs.map(summarize), runs: stored } };
@@ -78,30 +99,75 @@ export class Verifier {
     const { attachments } = this.#options;
     const lock = baseline.lock ? await attachments.attachment(baseline.lock) : undefined;
     let before: GateRun[] = JSON.parse(new TextDecoder().decode(await attachments.attachment(baseline.runs)));
-    const {
-      runs: after,
-      toolchain,
-      eyesight,
-      findings,
-    } = await this.#measure(head, wanted, { lock, focus, baseline: before });
-    let gates = compareGates(before, after);
+    const measured = await this.#measure(head, wanted, { lock, focus, baseline: before });
+    const { toolchain, eyesight, findings } = measured;
+    const undeployed = (): GateRun[] => before.filter(({ kind }) => kind !== 'deploy');
+    let { runs: after, mayBeTime } = await this.#judged(before, measured.runs);
 
     // One run of the baseline cannot tell a steady test from a lucky one, or a fixed name from a random one.
-    const suspects = gates.filter((gate) => isRegression(gate) && gate.kind === 'test' && gate.after);
-    if (suspects.some(({ after: result }) => result?.result !== 'failed')) {
-      const plan = { lock, baseline: before, probeSteadiness: true };
+    const doubtsTests = compareGates(before, after).some(
+      (gate) => isRegression(gate) && gate.kind === 'test' && gate.after && gate.after.result !== 'failed',
+    );
+    if (doubtsTests || mayBeTime) {
+      const settings: GateSettings = {
+        ...this.#options.settings,
+        ...(!doubtsTests && { test: false }),
+        ...(!mayBeTime && this.#options.settings.services && { services: [] }),
+      };
+      const plan = { lock, settings, baseline: before, probeSteadiness: true };
       const { runs: again } = await this.#measure(baseline.commit, { range: baseline.toolchain.node }, plan);
       before = before.map((run) => {
         const more = again.find(({ name }) => name === run.name)?.attempts ?? [];
         return { ...run, attempts: [...run.attempts, ...more] };
       });
-      gates = compareGates(before, after);
+      after = (await this.#judged(before, measured.runs)).runs;
     }
+    // An environment is shared and slow, and is spared what is already known to be broken.
+    const deployed = compareGates(undeployed(), after).some(isRegression) ? [] : await this.#deploy(head, wanted, lock);
+    const gates = compareGates(before, [...after, ...deployed]);
+    const doubts = [...doubtsAbout(before, after), ...(deployed.length > 0 ? doubtsAboutDeploy(deployed) : [])];
     return {
       ...{ base: baseline.commit, head, toolchain, eyesight, gates, regressed: gates.some(isRegression) },
-      findings: [...findings, ...doubtsAbout(before, after), ...newDeprecations(before, after)],
+      findings: [...findings, ...doubts, ...newDeprecations(before, after)],
       missedLines: focus.length > 0 ? linesMissedByAll(after) : undefined,
     };
+  }
+
+  /** For a deployment that its own checkout did not tear down. */
+  tearDown(commit: string, wanted: WantedToolchain, deploy: Deploy, variables: DeployVariables): Promise<void> {
+    return this.withProject(commit, wanted, async (project) => {
+      await install(project, this.#options.settings, {});
+      await tearDown(project, deploy, variables);
+    });
+  }
+
+  async #deploy(commit: string, wanted: WantedToolchain, lock: Uint8Array | undefined): Promise<GateRun[]> {
+    const { settings, environment, attachments } = this.#options;
+    const { deploy } = settings;
+    if (!deploy || !environment) return [];
+    return this.withProject(commit, wanted, async (project) => {
+      const installation = await install(project, settings, { lock });
+      if (!installation.downloaded) throw new Error(describeFailedInstall(installation, ' for the deployment'));
+      return environment.deploying(commit, async (variables, tornDown) => {
+        const runs = await runDeployGates(project, deploy, variables, attachments);
+        await tearDown(project, deploy, variables);
+        await tornDown();
+        return runs;
+      });
+    });
+  }
+
+  async #judged(
+    before: readonly GateRun[],
+    after: readonly GateRun[],
+  ): Promise<{ runs: GateRun[]; mayBeTime: boolean }> {
+    const verdicts = await Promise.all(
+      after.map((run) => {
+        const old = run.kind === 'behaviour' && before.find(({ name }) => name === run.name);
+        return old ? judgeBehaviour(old, run, this.#options.attachments) : { run, mayBeTime: false };
+      }),
+    );
+    return { runs: verdicts.map(({ run }) => run), mayBeTime: verdicts.some(({ mayBeTime }) => mayBeTime) };
   }
 
   /** With no lockfile, today's dependencies may break an old commit. Those of its own day are fairer if they do better. */
@@ -120,15 +186,16 @@ export class Verifier {
 
   #measure(commit: string, wanted: WantedToolchain, plan: Partial<GatePlan>): Promise<Measurement> {
     const { settings, attachments } = this.#options;
-    return this.withProject(commit, wanted, async (project, checkout) => {
+    return this.withProject(commit, wanted, async (project, checkout, site) => {
       // Both are read before the repository's code can alter a file.
       const [source, lfs] = [await project.ownSource(), await lfsPointers(checkout)];
-      const results = await runGates(project, checkout, {
-        ...plan,
-        settings,
-        attachments,
-        manager: project.toolchain.packageManager,
-      });
+      const whole = { settings, ...plan, attachments, manager: project.toolchain.packageManager };
+      const results = await runGates(project, checkout, whole);
+      if (results.installation.downloaded) {
+        const { runs, findings } = await runServiceGates(project, site, whole);
+        results.runs.push(...runs);
+        results.findings.push(...findings);
+      }
       return { ...results, lfs, toolchain: project.toolchain, eyesight: measureEyesight(results.runs, source) };
     });
   }

@@ -64,7 +64,7 @@ async function prepare(board: Board, row: Row, flags: OpenFlags): Promise<{ dir:
     if (!reuse) await (change ? mirror.restore(change, () => board.attachment(change.bundle)) : mirror.fetch(commit));
     const request = { mirror, commit, signal, branch: base.branch };
     const { checkout, site } = await workspace.lastingCheckout(request, root, { reuse });
-    const project = await ecosystem.open(checkout, site, { range });
+    const project = await ecosystem.open(checkout, site, { range, scope: baseline?.toolchain.scope });
     note(`${checkout.dir}: ${toolchainName(project.toolchain)}, ${project.toolchain.packageManager}`);
     if (!reuse) {
       const lock = baseline?.lock ? await board.attachment(baseline.lock) : undefined;

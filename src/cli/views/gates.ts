@@ -13,7 +13,7 @@ function sideOf(gate: GateSummary | undefined): string {
   const read =
     runners.length > 0 ? `${runners.join(', ')}: ${counts.join(', ') || 'nothing'}` : 'by output and coverage';
   return oneLine(
-    `${outcome}${kind === 'test' || kind === 'boot' ? ` (${read})` : ''} ${(durationMs / 1000).toFixed(1)}s`,
+    `${outcome}${kind === 'test' || runners.length > 0 ? ` (${read})` : ''} ${(durationMs / 1000).toFixed(1)}s`,
   );
 }
 

@@ -44,15 +44,18 @@ export interface BuildRequest {
   home: string;
   /** The gateway's address for this part. */
   mirror: string;
+  scope?: readonly string[];
 }
 
 /**
  * What differs between Maven and Gradle. Code inside each of them obeys these variables:
  * `DROVER_RUN`, a folder for the journal and the reports; `DROVER_ONLINE`; `DROVER_DOWNLOAD`, which stops tests from
- * running; and `DROVER_TEST_JVM`, options for the tests' JVM, one a line.
+ * running; and `DROVER_TEST_JVM`, options for the tests' JVM, one a line. Maven's also obeys `DROVER_MODULES`.
  */
 export interface Build {
   tools: string[];
+  /** The folders of the modules that are gated, where not all are. */
+  modules?: string[];
   /** The one that runs the tests. */
   jdk: Jdk;
   shell: Shell;

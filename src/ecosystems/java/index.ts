@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { memoise } from '../../workspace/toolchains/memoise.ts';
-import type { Adapter, AdapterOptions } from '../part.ts';
+import { type Adapter, type AdapterOptions, isWithin } from '../part.ts';
 import { openGradle } from './gradle/index.ts';
 import { install } from './install.ts';
 import { openMaven } from './maven/index.ts';
@@ -30,7 +30,7 @@ export function javaAdapter(options: AdapterOptions): Adapter {
   return {
     roots: rootsOf,
     async open(place) {
-      const { checkout, site, dir, shared } = place;
+      const { checkout, site, dir, shared, scope } = place;
       const { settings, store, gateway } = await remembered('', () => openDownloads(options));
       const home = `java-${createHash('sha256').update(dir).digest('hex').slice(0, 8)}`;
       const mirror = gateway.address(join(shared ?? site.scratch, home));
@@ -41,10 +41,12 @@ export function javaAdapter(options: AdapterOptions): Adapter {
         dir,
         home,
         mirror,
+        scope,
       });
       const guard = options.fence && guardOf(store, options.fence, settings, build.builtIn);
       const registry = openRegistry(store, settings, (await build.read()).repositories, build.central, guard);
       const session: Session = { options, place, home, build, registry, gateway, mirror };
+      const isGated = (path: string): boolean => build.modules?.some((module) => isWithin(module, path)) ?? true;
       return {
         tools: build.tools,
         shell: build.shell,
@@ -56,7 +58,9 @@ export function javaAdapter(options: AdapterOptions): Adapter {
           }),
         runGate: (gate, gateOptions) => runGate(session, gate, gateOptions),
         ownSource: async () =>
-          (await sourcesIn(checkout, dir)).flatMap(({ path, size, own }) => (own ? { path, size } : [])),
+          (await sourcesIn(checkout, dir)).flatMap(({ path, size, own }) =>
+            own && isGated(path) ? { path, size } : [],
+          ),
         updates: updatesOf(session),
       };
     },

@@ -1,10 +1,10 @@
-import { GATE_KINDS, type GateKind } from '../../model/evidence.ts';
+import { COMMAND_KINDS, type CommandKind, type GateKind } from '../../model/evidence.ts';
 import type { Gate } from '../ecosystem.ts';
 import { dependenciesOf, type Member } from './packages/manifest.ts';
 import { partsOf, type ScriptPart } from './script-parts.ts';
 
 /** For each kind, the first of these scripts that a package has. */
-const SCRIPT_NAMES: Record<GateKind, readonly string[]> = {
+const SCRIPT_NAMES: Record<CommandKind, readonly string[]> = {
   install: [],
   build: ['build', 'compile'],
   typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'tsc'],
@@ -37,7 +37,7 @@ export interface Manager {
 /** The root's script of each kind, or else that of each workspace package. */
 export function findGates(root: Member, workspaces: readonly Member[], manager: Manager): Gate[] {
   const ordered = dependenciesFirst(workspaces);
-  return GATE_KINDS.flatMap((kind) => {
+  return COMMAND_KINDS.flatMap((kind) => {
     const own = gateOf(root, kind, manager);
     return own ? [own] : ordered.flatMap((member) => gateOf(member, kind, manager) ?? []);
   });
@@ -48,7 +48,7 @@ export function hiddenTests(root: Member, workspaces: readonly Member[], manager
   return gateOf(root, 'test', manager) ? workspaces.flatMap((member) => gateOf(member, 'test', manager) ?? []) : [];
 }
 
-function gateOf({ dir, manifest: { scripts } }: Member, kind: GateKind, manager: Manager): Gate | undefined {
+function gateOf({ dir, manifest: { scripts } }: Member, kind: CommandKind, manager: Manager): Gate | undefined {
   const script = SCRIPT_NAMES[kind].find(
     (name) => scripts[name] && !partsOf(name, scripts, manager.runsHooks).every(doesNothing),
   );

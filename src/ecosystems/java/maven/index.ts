@@ -1,6 +1,7 @@
 import { realpath, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { clearInside, writeInside } from '../../checkout-files.ts';
+import { isWithin } from '../../part.ts';
 import { type Build, type BuildRequest, quoted } from '../build.ts';
 import { readManifest } from '../formats/manifest.ts';
 import { escapeXml } from '../formats/xml.ts';
@@ -9,14 +10,20 @@ import { chooseJdk, type Jdk } from '../toolchain/jdks.ts';
 import { wantedJdk, wrapperVersion } from '../toolchain/pins.ts';
 import { chooseTool } from '../toolchain/tools.ts';
 import { levelsOf, modelOf } from './model.ts';
-import { readReactor } from './reactor.ts';
+import { type Pom, readReactor } from './reactor.ts';
 import { compiledSpy } from './spy.ts';
 
 /** Not the whole installation, as `conf/settings.xml` may hold logins. */
 const MOUNTED = ['bin', 'boot', 'lib', 'conf/logging', 'bin/m2.conf'];
 
-export async function openMaven({ options, checkout, site, dir, home, mirror }: BuildRequest): Promise<Build> {
-  const levels = levelsOf(await readReactor(checkout.dir, dir));
+export async function openMaven({ options, checkout, site, dir, home, mirror, scope }: BuildRequest): Promise<Build> {
+  const reactor = await readReactor(checkout.dir, dir);
+  const levels = levelsOf(reactor);
+  const modules = scope && !scope.some((folder) => isWithin(folder, dir)) ? modulesIn(reactor, scope) : undefined;
+  const only = modules
+    ? ['--projects', modules.map((module) => posix.relative(dir, module)).join(), '--also-make']
+    : [];
+  const mvn = ['mvn', ...only.map((word) => (/^[\w,./-]+$/.test(word) ? word : quoted(word)))].join(' ');
   const jdk = await chooseJdk(await wantedJdk(checkout, dir, levels), options);
   const pin = await wrapperVersion(checkout.dir, posix.join(dir, '.mvn/wrapper/maven-wrapper.properties'));
   const maven = await chooseTool('maven', pin, options);
@@ -45,26 +52,39 @@ exec ${[join(maven.home, 'bin/mvn'), ...flags].map(quoted).join(' ')} "$@"
   const mounts = await Promise.all(MOUNTED.map((name) => realpath(join(maven.home, name)).catch(() => [])));
   return {
     jdk,
+    modules,
     tools: [`Java ${jdk.version}`, `Maven ${maven.version}`],
     shell: {
       path: [at('bin'), join(jdk.home, 'bin')],
-      env: { JAVA_HOME: jdk.home, MAVEN_OPTS: jvm.join(' '), MAVEN_SKIP_RC: 'true' },
+      env: {
+        JAVA_HOME: jdk.home,
+        MAVEN_OPTS: jvm.join(' '),
+        MAVEN_SKIP_RC: 'true',
+        ...(modules && { DROVER_MODULES: modules.map((module) => join(site.dir, module)).join('\n') }),
+      },
       readOnly: [...jdk.readOnly, ...mounts.flat(), spy],
     },
     cache: at('repository'),
     central: maven.central,
     builtIn: [maven.central],
-    commands: { build: 'mvn test-compile', test: 'mvn test' },
+    commands: { build: `${mvn} test-compile`, test: `${mvn} test` },
     // Plugins fetch their tools as they run, so only running them finds all that they need.
-    download: ['mvn', '--update-snapshots', 'test'],
+    download: ['mvn', '--update-snapshots', ...only, 'test'],
     downloadCompiles: true,
     downloadFor(command) {
       const phase = /\b(verify|install)\b/.test(command) ? 'verify' : /\bpackage\b/.exec(command)?.[0];
-      return phase && /\bmvn\b/.test(command) ? ['mvn', '-DskipTests', phase] : undefined;
+      return phase && /\bmvn\b/.test(command) ? ['mvn', '-DskipTests', ...only, phase] : undefined;
     },
     relock: () => undefined,
     read: async () => modelOf(await readReactor(checkout.dir, dir)),
   };
+}
+
+/** With none, the scope is no part of this build that Maven could name, so all of it is gated. */
+function modulesIn(reactor: readonly Pom[], scope: readonly string[]): string[] | undefined {
+  const folders = reactor.flatMap(({ file }) => (posix.basename(file) === 'pom.xml' ? posix.dirname(file) : []));
+  const modules = folders.filter((module) => scope.some((folder) => isWithin(folder, module)));
+  return modules.length > 0 ? modules : undefined;
 }
 
 /** The profile lets snapshots through, which Central's own policy would not. */

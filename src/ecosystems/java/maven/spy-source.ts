@@ -17,6 +17,7 @@ public class Spy extends AbstractEventSpy {
   private final String run = System.getenv("DROVER_RUN");
   private final boolean downloading = System.getenv("DROVER_DOWNLOAD") != null;
   private final String testJvm = System.getenv("DROVER_TEST_JVM");
+  private final String modules = System.getenv("DROVER_MODULES");
   private final Set<MavenProject> tested = new HashSet<>();
   private PlexusContainer container;
   private MavenExecutionRequest request;
@@ -60,6 +61,11 @@ public class Spy extends AbstractEventSpy {
     // Two JaCoCo agents cannot share a JVM.
     if (mojo.getArtifactId().equals("jacoco-maven-plugin") && testJvm != null && testJvm.contains("-javaagent")) set(settings, "skip", "true");
     if (!runsTests(mojo)) return;
+    // It is built only because a gated module needs it.
+    if (modules != null && !Arrays.asList(modules.split("\n")).contains(project.getBasedir().getCanonicalPath())) {
+      set(settings, "skipTests", "true");
+      return;
+    }
     set(settings, "testFailureIgnore", "false");
     if (downloading) {
       tested.add(project);

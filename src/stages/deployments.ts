@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Board } from '../board/board.ts';
+import type { Cells, Row } from '../model/row.ts';
+import type { Deploy } from '../model/run-time.ts';
+import type { StageBoard } from '../model/stage.ts';
+import type { DeployVariables, Environment } from '../verify/run-time/deploy-gates.ts';
+
+/** Recorded before anything is deployed, and cleared once it is torn down. */
+interface Deployment {
+  row: number;
+  base: Cells['base'];
+  variables: DeployVariables;
+}
+
+export interface Means {
+  board: Pick<Board, 'row' | 'withLease'>;
+  deploy: Deploy;
+  records: Pick<StageBoard, 'record' | 'setRecord'>;
+  /** On the row's base commit, which any machine can fetch and no change has broken. No signal ends it. */
+  tearDown(row: Row, variables: DeployVariables): Promise<void>;
+}
+
+const RECORD = 'drover:deployment';
+const LEASE_POLL_MS = 250;
+
+export const leaseOf = ({ lease = 'default' }: Deploy): string => `deploy:${lease}`;
+
+export const deploymentIn = async (records: Means['records']): Promise<Deployment | undefined> =>
+  ((await records.record(RECORD)) ?? undefined) as Deployment | undefined;
+
+export function environmentFor(
+  means: Means,
+  row: Row & Pick<Cells, 'base'>,
+  scope: readonly string[] = ['.'],
+  signal: AbortSignal,
+): Environment {
+  const { board, deploy, records } = means;
+  return {
+    async deploying(commit, use) {
+      const variables = {
+        ...{ DROVER_ROW: String(row.id), DROVER_TARGET: row.target, DROVER_COMMIT: commit },
+        DROVER_SCOPE: scope.join('\n'),
+      };
+      async function held(): Promise<{ result: Awaited<ReturnType<typeof use>> }> {
+        await finishTeardown(means);
+        await records.setRecord(RECORD, { row: row.id, base: row.base, variables } satisfies Deployment);
+        try {
+          return { result: await use(variables, () => records.setRecord(RECORD, null)) };
+        } finally {
+          await finishTeardown(means);
+        }
+      }
+      // The row waits in place, as giving way would throw away the run of all its other gates.
+      for (;;) {
+        const outcome = await board.withLease(leaseOf(deploy), held);
+        if (outcome) return outcome.result;
+        await sleep(LEASE_POLL_MS, undefined, { signal });
+      }
+    },
+  };
+}
+
+/** Call it under the lease. */
+export async function finishTeardown({ board, records, tearDown }: Means): Promise<void> {
+  const left = await deploymentIn(records);
+  if (!left) return;
+  await tearDown({ ...(await board.row(left.row)).row, base: left.base }, left.variables);
+  await records.setRecord(RECORD, null);
+}

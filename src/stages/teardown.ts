@@ -1,0 +1,21 @@
+import { done } from '../model/outcome.ts';
+import { STATUSES } from '../model/row.ts';
+import type { Deploy } from '../model/run-time.ts';
+import { defineStage, type Stage } from '../model/stage.ts';
+import { deploymentIn, finishTeardown, leaseOf } from './deployments.ts';
+import { meansToDeploy, type Services } from './services.ts';
+
+/** A run that was killed has left a deployment up, and its row may never come to deploy again. */
+export function teardownStage(services: Services, deploy: Deploy): Stage {
+  return defineStage({
+    name: 'teardown',
+    picks: { status: STATUSES },
+    writes: [],
+    async run(row, { board }) {
+      // Whoever else holds the lease tears it down first.
+      if ((await deploymentIn(board))?.row === row.id && (await board.lease(leaseOf(deploy))))
+        await finishTeardown(meansToDeploy(services, deploy, board));
+      return done();
+    },
+  });
+}
