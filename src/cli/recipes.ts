@@ -8,6 +8,8 @@ export interface RecipeOptions extends ScanFlags {
   propose?: boolean;
   jenkinsfile?: string;
   approveSimple?: boolean;
+  micronaut?: string;
+  together?: boolean;
   to?: string;
   from?: string;
   package?: string;
@@ -18,8 +20,9 @@ export interface RecipeOptions extends ScanFlags {
 
 const SCAN = 'dependency-scan';
 const ACTIONS = 'ci-to-actions';
+const MICRONAUT = 'micronaut-4';
 const OWNERS: Record<keyof RecipeOptions, string> = {
-  ...{ jenkinsfile: ACTIONS, approveSimple: ACTIONS },
+  ...{ jenkinsfile: ACTIONS, approveSimple: ACTIONS, micronaut: MICRONAUT, together: MICRONAUT },
   ...{ checkDeps: SCAN, excludeDeps: SCAN, maxDeps: SCAN, ecosystems: SCAN, mode: SCAN, includePrerelease: SCAN },
   ...{ threshold: SCAN, quick: SCAN, skipLastGood: SCAN, timeout: SCAN, propose: SCAN },
   ...{ to: 'node-upgrade', from: 'node-upgrade', package: 'extract-modules', source: 'extract-modules' },
@@ -73,6 +76,8 @@ export function recipeOptions(): Option[] {
     new Option('--soak-minutes <n>', 'extract-modules: how long it stays at 100% (default: a week)').argParser(minutes),
     new Option('--jenkinsfile <path>', `${ACTIONS}: the pipeline to convert (default: Jenkinsfile)`),
     new Option('--approve-simple', `${ACTIONS}: approve every simple plan; a complex one still waits`),
+    new Option('--micronaut <version>', `${MICRONAUT}: the platform's version to move to`),
+    new Option('--together', `${MICRONAUT}: one row for each repository, and not for each module`),
     new Option('--propose', `${SCAN}: add a row for the safe updates, and one for each culprit`),
     ...scanOptions(`${SCAN}: `),
   ];
@@ -181,6 +186,30 @@ export default defineMigration({
   // Paths, git URLs or '@file' lists. Targets on the command line replace these.
   targets: [],
   // Agents draft the scripted blocks that no rule converts.
+  // repair: { agents: ['anthropic/CHEAP', 'anthropic/STRONG'], maxUsd: 50 },
+});
+`,
+    }),
+  },
+  [MICRONAUT]: {
+    migration: async ({ micronaut: to, together }) =>
+      (await import('../recipes/index.ts')).micronaut4({ to, together }),
+    template: ({ micronaut: to, together = false }) => ({
+      file: 'micronaut-4.ts',
+      text: `import { defineMigration } from 'drover';
+import { micronaut4 } from 'drover/recipes';
+
+export default defineMigration({
+  ...micronaut4({${to ? `\n    to: ${JSON.stringify(to)},` : ''}
+    together: ${together},
+    atOnce: 20,
+    // Requests of your own, beside those that were found in the controllers:
+    // gates: ({ dir, requests }) =>
+    //   dir === 'services/orders' ? { behaviour: { requests: [...requests, { method: 'POST', path: '/orders', body: {} }] } } : {},
+  }),
+  // Paths, git URLs or '@file' lists. Targets on the command line replace these.
+  targets: [],
+  // gates: { deploy: { up: './deploy.sh', test: './smoke.sh', down: './destroy.sh', env: ['KUBECONFIG_DATA'] } },
   // repair: { agents: ['anthropic/CHEAP', 'anthropic/STRONG'], maxUsd: 50 },
 });
 `,
