@@ -49,7 +49,8 @@ export {
 } from './graph/syntax.ts';
 export { type Probe, probeSchema } from './integrations/probes/probe.ts';
 export type { RowKind } from './migration/definition.ts';
-export { type Gates, MAX_REQUESTS, requestSchema } from './migration/gates.ts';
+export type { Gates } from './migration/gates.ts';
+export { MAX_REQUESTS } from './migration/gates-schema.ts';
 export { type DependencyMove, moveDependencies } from './migration/move-dependencies.ts';
 export { checked } from './migration/options.ts';
 export { changedSinceBase, folderOf, graphOf } from './migration/repo-tools.ts';

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { like, test, tested, type User } from './support/story.ts';
 
@@ -139,6 +141,12 @@ test('an environment that is down vouches for nothing, and one that cannot be to
   ];
   await user.drover('run', 'change.ts', ...others.map(({ path }) => path));
   for (const repo of others) expect(await repo.row()).toMatchObject({ reason: { code: 'teardown-failed' } });
+  await user.write({
+    'other.ts': (await readFile(join(user.dir, 'change.ts'), 'utf8')).replace("'change'", "'other'"),
+  });
+  expect((await user.drover('run', 'other.ts', first.path)).stdout).toContain(
+    'A deployment of change was never torn down',
+  );
   expect(state.calls.filter((call) => call.startsWith('up'))).toHaveLength(1);
 });
 
@@ -160,10 +168,30 @@ test.for(['SIGINT', 'SIGKILL'] as const)(
   },
 );
 
-test('a request for a service that does not exist is refused before any row is made', async ({ user }) => {
-  await migrationWith(user, {
-    boot: { name: 'api', command: 'x' },
-    behaviour: { requests: [{ service: 'apy', path: '/' }] },
+test.for([
+  [
+    { boot: { name: 'api', command: 'x' }, behaviour: { requests: [{ service: 'apy', path: '/' }] } },
+    /needs a service/,
+  ],
+  [{ boot: [], behaviour: { requests: [{ path: '/' }] } }, /at gates.boot/],
+  [{ boot: { command: 'x', health: 'health' } }, /starts with \/.*\n.*gates.boot.health/],
+  [{ deploy: { up: 'x', down: 'x' } }, /gates.deploy.test/],
+])('%j is refused with its cause', async ([gates, cause], { user }) => {
+  await migrationWith(user, gates);
+  expect(await user.drover('run', 'change.ts', '.')).toMatchObject({ exitCode: 2, stderr: like(cause) });
+});
+
+test("only a row's scope is gated, so an edit outside it calls for a person", async ({ user }) => {
+  const inFolder = (dir: string) => Object.entries(tested()).map(([file, text]) => [`${dir}/${file}`, text]);
+  const repo = await user.repo('two', Object.fromEntries([...inFolder('a'), ...inFolder('b')]));
+  await user.write({
+    'change.ts': `import { defineMigration, script } from 'drover';
+      const steps = [script('edit', 'echo "throw 1" >> b/index.js')];
+      export default defineMigration({ name: 'change', steps: [], kinds: { change: () => ({ steps, scope: ['./a/'] }) } });`,
   });
-  expect(await user.drover('run', 'change.ts', '.')).toMatchObject({ exitCode: 2, stderr: like(/needs a service/) });
+  await user.drover('run', 'change.ts', '--auto-merge', '--max-risk', '5', repo.path);
+  expect((await repo.row()).reason).toMatchObject({
+    code: 'needs-person',
+    message: like(/b.index.js: .* outside the row's scope/),
+  });
 });

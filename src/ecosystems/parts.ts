@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { DroverError } from '../model/errors.ts';
 import { LANGUAGES, type Language } from '../model/language.ts';
 import { memoise } from '../workspace/toolchains/memoise.ts';
-import { type Adapter, type AdapterOptions, isWithin, type Parts, type Root } from './part.ts';
+import type { Adapter, AdapterOptions, Parts, Root } from './part.ts';
+import { rootsInScope } from './scope.ts';
 
 const MANIFESTS: Record<Language, RegExp> = {
   nodejs: /(?<=^|\/)package\.json$/,
@@ -21,19 +22,15 @@ const MAX_ROOTS = 100;
 export const isManifest = (file: string, language: Language): boolean => MANIFESTS[language].test(file);
 
 /** The folders that hold a manifest of this language, parents first. */
-export function manifestFolders(files: readonly string[], language: Language): string[] {
+export function manifestFolders(files: readonly string[], language: Language, named: readonly string[] = []): string[] {
   const folders = files.flatMap((file) => {
     const start = MANIFESTS[language].exec(file)?.index;
     return start === undefined ? [] : posix.join(file.slice(0, start), '.').replace(/\/$/, '');
   });
   const depthOf = (dir: string): number => (dir === '.' ? 0 : dir.split('/').length);
-  return [...new Set(folders)].filter((dir) => !LEFT_OUT.test(dir)).sort((a, b) => depthOf(a) - depthOf(b));
-}
-
-/** The projects in these folders, and for each folder the nearest that holds it. */
-function inScope(dirs: readonly string[], scope: readonly string[]): string[] {
-  const holders = scope.map((folder) => dirs.findLast((dir) => isWithin(dir, folder)));
-  return dirs.filter((dir) => holders.includes(dir) || scope.some((folder) => isWithin(folder, dir)));
+  return [...new Set(folders)]
+    .filter((dir) => !LEFT_OUT.test(dir) || named.includes(dir))
+    .sort((a, b) => depthOf(a) - depthOf(b));
 }
 
 /** An adapter loads only for a repository that has one of its manifests. */
@@ -52,16 +49,18 @@ export function partsOfAll(node: Adapter, options: AdapterOptions): Parts {
       const { files } = checkout;
       const roots: Root[] = [];
       for (const language of LANGUAGES.filter((each) => languages.includes(each))) {
-        const folders = manifestFolders(files, language);
+        const folders = manifestFolders(files, language, scope);
         if (folders.length === 0) continue;
+        const adapter = await adapterOf(language);
         // A manifest that cannot be read still marks a project, which says what is wrong when it is opened.
-        const dirs = await (await adapterOf(language)).roots(checkout, folders).catch((error: unknown) => {
+        const dirs = await adapter.roots(checkout, folders).catch((error: unknown) => {
           if (error instanceof DroverError) return folders;
           throw error;
         });
-        roots.push(...(scope ? inScope(dirs, scope) : dirs).map((dir) => ({ language, dir })));
+        const gated = scope ? await rootsInScope(adapter, checkout, { roots: dirs, folders, scope }) : dirs;
+        roots.push(...gated.map((dir) => ({ language, dir })));
       }
-      if (roots.length > MAX_ROOTS) {
+      if (roots.length > MAX_ROOTS && !scope) {
         const message = `The repository holds ${roots.length} separate projects, and Drover takes up to ${MAX_ROOTS}.`;
         throw new DroverError('too-many-projects', message, 'Name fewer ecosystems.');
       }

@@ -6,7 +6,8 @@ import { LANGUAGES, type Language } from '../model/language.ts';
 import { isChange, type Row, STATUSES } from '../model/row.ts';
 import type { Budget } from '../model/spend.ts';
 import type { Stage } from '../model/stage.ts';
-import { type Gates, gateCommandsOf, gateSettingsOf, gatesSchema, kindGatesSchema } from './gates.ts';
+import { type Gates, gateCommandsOf, gateSettingsOf } from './gates.ts';
+import { gatesSchema, kindGatesSchema } from './gates-schema.ts';
 import { type Habits, habitFields } from './habits.ts';
 import { callable, checked, common, text } from './options.ts';
 import type { RepoReader, Step, Validator } from './steps.ts';
@@ -56,6 +57,8 @@ export interface Migration extends Habits {
 export interface RowKind extends Pick<Migration, 'title' | 'description' | 'steps' | 'gates'> {
   /** The folders whose projects and Maven modules are gated. By default all. */
   scope?: readonly string[];
+  /** The gates of the scope also vouch for edits outside it. Such an edit otherwise calls for a person. */
+  vouchesForAll?: boolean;
   /** Steps on top of the finished change, which are never published. The gates must not regress with them either. */
   rehearsal?: { when: string; steps: readonly Step[] };
   /** `false` hands a regression to a person, with no rule or agent tried. */

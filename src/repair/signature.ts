@@ -5,6 +5,7 @@ const ERROR_LINES = [
   /\b(?!Assertion)[A-Z]\w{0,40}Error(?: \[\w+\])?: \S.*|(?<!\w)Error(?: \[\w+\])?: (?!expected|Command failed)\S.*/,
   /\berror(?: TS\d+)?: \S.*|(?<=\d:\d+ +)error +\S.*|\bnode: \S.*|^npm (?:ERR!|error) (?!code |path |A complete|command )\S.*/,
   /\b(?:Assertion)?Error\b.*: \S.*/,
+  /(?<=^[A-Z]+ \/\S*(?: #\d+)?: ).* was .*, and is now .*/,
   /^\s*not ok\b.*|.*\b(?:FAIL|failed|failing)\b.*|.*[✖✗✕].*/,
 ];
 const MAX_SIGNATURE_LENGTH = 120;

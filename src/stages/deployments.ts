@@ -1,21 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Board } from '../board/board.ts';
+import { DroverError } from '../model/errors.ts';
 import type { Cells, Row } from '../model/row.ts';
 import type { Deploy } from '../model/run-time.ts';
-import type { StageBoard } from '../model/stage.ts';
 import type { DeployVariables, Environment } from '../verify/run-time/deploy-gates.ts';
 
 /** Recorded before anything is deployed, and cleared once it is torn down. */
 interface Deployment {
   row: number;
+  lease: string;
   base: Cells['base'];
   variables: DeployVariables;
 }
 
 export interface Means {
-  board: Pick<Board, 'row' | 'withLease'>;
+  board: Pick<Board, 'row' | 'withLease' | 'migrations' | 'records'>;
   deploy: Deploy;
-  records: Pick<StageBoard, 'record' | 'setRecord'>;
+  migration: string;
   /** On the row's base commit, which any machine can fetch and no change has broken. No signal ends it. */
   tearDown(row: Row, variables: DeployVariables): Promise<void>;
 }
@@ -25,8 +26,11 @@ const LEASE_POLL_MS = 250;
 
 export const leaseOf = ({ lease = 'default' }: Deploy): string => `deploy:${lease}`;
 
-export const deploymentIn = async (records: Means['records']): Promise<Deployment | undefined> =>
-  ((await records.record(RECORD)) ?? undefined) as Deployment | undefined;
+export const deploymentIn = async ({
+  board,
+  migration,
+}: Pick<Means, 'board' | 'migration'>): Promise<Deployment | undefined> =>
+  ((await board.records(migration).record(RECORD)) ?? undefined) as Deployment | undefined;
 
 export function environmentFor(
   means: Means,
@@ -34,7 +38,8 @@ export function environmentFor(
   scope: readonly string[] = ['.'],
   signal: AbortSignal,
 ): Environment {
-  const { board, deploy, records } = means;
+  const { board, deploy, migration } = means;
+  const [records, lease] = [board.records(migration), leaseOf(deploy)];
   return {
     async deploying(commit, use) {
       const variables = {
@@ -43,7 +48,8 @@ export function environmentFor(
       };
       async function held(): Promise<{ result: Awaited<ReturnType<typeof use>> }> {
         await finishTeardown(means);
-        await records.setRecord(RECORD, { row: row.id, base: row.base, variables } satisfies Deployment);
+        await refuseIfTaken(means);
+        await records.setRecord(RECORD, { row: row.id, lease, base: row.base, variables } satisfies Deployment);
         try {
           return { result: await use(variables, () => records.setRecord(RECORD, null)) };
         } finally {
@@ -52,7 +58,7 @@ export function environmentFor(
       }
       // The row waits in place, as giving way would throw away the run of all its other gates.
       for (;;) {
-        const outcome = await board.withLease(leaseOf(deploy), held);
+        const outcome = await board.withLease(lease, held);
         if (outcome) return outcome.result;
         await sleep(LEASE_POLL_MS, undefined, { signal });
       }
@@ -61,9 +67,18 @@ export function environmentFor(
 }
 
 /** Call it under the lease. */
-export async function finishTeardown({ board, records, tearDown }: Means): Promise<void> {
-  const left = await deploymentIn(records);
+export async function finishTeardown({ board, migration, tearDown }: Means): Promise<void> {
+  const left = await deploymentIn({ board, migration });
   if (!left) return;
   await tearDown({ ...(await board.row(left.row)).row, base: left.base }, left.variables);
-  await records.setRecord(RECORD, null);
+  await board.records(migration).setRecord(RECORD, null);
+}
+
+/** Only the migration that made a deployment has the command that tears it down. */
+async function refuseIfTaken({ board, deploy }: Means): Promise<void> {
+  for (const migration of await board.migrations()) {
+    if ((await deploymentIn({ board, migration }))?.lease !== leaseOf(deploy)) continue;
+    const message = `A deployment of ${migration} was never torn down, and has this lease.`;
+    throw new DroverError('teardown-failed', message, 'Run that migration again.');
+  }
 }

@@ -1,4 +1,5 @@
 import { ANSWERS, type NoteName } from '../board/notebook.ts';
+import { isWithin } from '../ecosystems/part.ts';
 import { type StepsResult, stepRunner } from '../migration/run-steps.ts';
 import type { Answer } from '../migration/step-context.ts';
 import type { Supervisor } from '../migration/supervisor.ts';
@@ -35,6 +36,8 @@ export interface Draft extends StepsResult, Pick<Change, 'base' | 'head' | 'repl
 
 /** The server has refused a force-push to the row's branch, so it is only ever added to. */
 export const NO_FORCE: NoteName = 'fact:no-force';
+
+const LISTED_FILES = 10;
 
 export const isEmpty = ({ tree, baseTree }: Draft): boolean => tree === baseTree;
 
@@ -127,7 +130,7 @@ export async function withFix(mirror: Mirror, draft: Draft, fix: MadeFix & { tre
 }
 
 export async function storeChange(
-  { workspace }: Services,
+  { workspace, scope, vouchesForAll }: Services,
   row: Row,
   { board, signal }: Context,
   draft: Draft,
@@ -146,10 +149,18 @@ export async function storeChange(
     head,
     replaces,
     files,
-    findings: [...findings, ...markers],
+    findings: [...findings, ...markers, ...(scope && !vouchesForAll ? ungated(scope, files) : [])],
     repairs: [...earlier, ...tried],
     repairedLines: await repairedLines(mirror, draft),
     bundle,
     diff,
   };
+}
+
+function ungated(scope: readonly string[], files: Change['files']): Finding[] {
+  const message = "This file lies outside the row's scope, so what else depends on it was not gated.";
+  return files
+    .filter(({ path }) => !scope.some((folder) => isWithin(folder, path)))
+    .slice(0, LISTED_FILES)
+    .map(({ path }) => ({ code: 'outside-scope', file: path, message, risk: 4, needsPerson: true }));
 }

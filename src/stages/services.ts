@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Agent } from '../agents/agent.ts';
 import type { Price } from '../agents/spec.ts';
 import type { Board } from '../board/board.ts';
@@ -42,10 +43,11 @@ export interface Services {
   parts: Parts;
   skills: SkillLibrary;
   board: Pick<Board, 'ledger' | 'runs' | 'fixes' | 'notebook' | 'isLeased' | 'row' | 'events' | 'command'> &
-    Pick<Board, 'rows' | 'ids' | 'revisionOf' | 'place' | 'withLease'>;
+    Pick<Board, 'rows' | 'ids' | 'revisionOf' | 'place' | 'withLease' | 'migrations' | 'records'>;
   crew: Crew;
   /** The folders that this row's gates cover, where not all. */
   scope?: readonly string[];
+  vouchesForAll?: boolean;
   /** Those that these were narrowed from, for one row. */
   general?: Services;
 }
@@ -81,7 +83,16 @@ export function servicesFor(services: Services, row: Row): Services {
 }
 
 function forKind(services: Services, row: Row): Services {
-  const { repair, urgent, rehearsal, scope, gates, ...own } = kindOf(services.migration, row) ?? {};
+  const {
+    repair,
+    urgent,
+    rehearsal,
+    scope: folders,
+    vouchesForAll,
+    gates,
+    ...own
+  } = kindOf(services.migration, row) ?? {};
+  const scope = folders?.map((folder) => posix.join(folder, '.').replace(/\/$/, ''));
   const migration = { ...services.migration, ...own, gates: gatesWith(services.migration.gates, gates) };
   if (urgent) migration.pullRequest = { ...migration.pullRequest, draft: false };
   if (repair === false) {
@@ -92,7 +103,7 @@ function forKind(services: Services, row: Row): Services {
     ...services.ecosystem,
     open: (checkout, site, wanted) => services.ecosystem.open(checkout, site, { ...wanted, scope }),
   };
-  return { ...services, migration, ecosystem, scope, general: services };
+  return { ...services, migration, ecosystem, scope, vouchesForAll, general: services };
 }
 
 /** The title reaches commit messages and prompts unquoted, so it takes the ticket's identifier and none of its text. */
@@ -119,7 +130,7 @@ export function verifierFor(services: Services, row: Row, { board, signal }: Con
 export function meansToDeploy(services: Services, deploy: Deploy, board: Context['board']): Means {
   const { signal } = new AbortController();
   return {
-    ...{ board: services.board, records: board, deploy },
+    ...{ board: services.board, migration: services.migration.name, deploy },
     async tearDown(row, variables) {
       const { commit } = cellsOf(row, 'base').base;
       await services.workspace.mirror(row.target, signal).fetch(commit);

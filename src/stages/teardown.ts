@@ -12,9 +12,10 @@ export function teardownStage(services: Services, deploy: Deploy): Stage {
     picks: { status: STATUSES },
     writes: [],
     async run(row, { board }) {
-      // Whoever else holds the lease tears it down first.
-      if ((await deploymentIn(board))?.row === row.id && (await board.lease(leaseOf(deploy))))
-        await finishTeardown(meansToDeploy(services, deploy, board));
+      const means = meansToDeploy(services, deploy, board);
+      // Whoever else holds the lease tears it down first, or deploys nothing.
+      if ((await deploymentIn(means))?.row === row.id && (await board.lease(leaseOf(deploy))))
+        await finishTeardown(means);
       return done();
     },
   });

@@ -28,7 +28,7 @@ export interface GateRun extends Pick<Gate, 'name' | 'kind' | 'command' | 'scrip
 
 /** AggregateError is no kind: newer Nodes call by that name the refused connection that older ones call an Error. */
 const ERROR_KIND =
-  /\b(?!AggregateError)(?:[A-Z][A-Za-z]{0,40}(?:Error|Exception)|ERR_[A-Z0-9_]{1,60}|TS\d{4,5}|MODULE_NOT_FOUND)\b|^Error(?=:)/gm;
+  /\b(?!AggregateError)(?:[A-Z][A-Za-z]{0,40}Error|ERR_[A-Z0-9_]{1,60}|TS\d{4,5}|MODULE_NOT_FOUND)\b|^Error(?=:)/gm;
 const DEPRECATION = /\[(DEP\d{4})\] DeprecationWarning: (.{1,200})/g;
 const TELLING_LINE = [/\b\w{0,40}Error\b|\berror\b[:[ ]|^\[ERROR\]/, /^\s*not ok\b|\bfail(ed|ing|ure)?\b|not found/i];
 const MANAGER_NOISE = /^(npm (ERR!|error) ?(A complete log|\s+\/|$)|> |\s+at .*\(?(node:|internal\/))/;

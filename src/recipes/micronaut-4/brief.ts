@@ -1,4 +1,4 @@
-import type { Row } from 'drover';
+import type { Finding, Row } from 'drover';
 import { MAX_REQUESTS } from 'drover/toolkit';
 import type { Micronaut4Options, MicronautModule } from './options.ts';
 import { CLEAN_UP, MODULE, type Survey } from './survey.ts';
@@ -7,8 +7,8 @@ export const [BRIEF, SCOPE] = ['plan:module', 'plan:scope'];
 
 /** What a row is to move. It is read from the default branch, so no change can alter the gates that judge it. */
 export interface Brief extends MicronautModule {
-  /** The folders of applications that cannot be asked for their health. */
-  serverless: string[];
+  /** What those services and requests leave out. */
+  gaps: Finding[];
 }
 
 export const briefOf = (row: Row): Brief | undefined => (row[BRIEF] || undefined) as Brief | undefined;
@@ -39,17 +39,20 @@ export function cellsFor(
 }
 
 function briefFor(dir: string, modules: Survey['modules']): Brief {
-  const found = modules.flatMap((module) => module.found);
-  const running = found.filter(({ hasServer }) => hasServer);
-  const nameOf = (folder: string): string | undefined => (running.length > 1 ? folder : undefined);
+  const applications = modules.flatMap(({ running }) => running?.applications ?? []);
+  const nameOf = (folder: string): string | undefined => (applications.length > 1 ? folder : undefined);
   // Half of the limit is left for the user's own.
-  const share = Math.floor(MAX_REQUESTS / 2 / running.length);
+  const share = Math.floor(MAX_REQUESTS / 2 / applications.length);
+  const unasked = applications.flatMap(({ dir: file, paths }): Finding | [] => {
+    const message = `Only ${share} of its ${paths.length} GET routes get a request.`;
+    return paths.length > share ? { code: 'not-asked', file, message, risk: 3 } : [];
+  });
   return {
     dir,
-    services: running.flatMap((each) => (each.service ? { ...each.service, name: nameOf(each.dir) } : [])),
-    requests: running.flatMap((each) =>
-      each.requests.slice(0, share).map((request) => ({ ...request, service: nameOf(each.dir) })),
+    services: applications.flatMap((each) => (each.service ? { ...each.service, name: nameOf(each.dir) } : [])),
+    requests: applications.flatMap((each) =>
+      each.paths.slice(0, share).map((path) => ({ path, service: nameOf(each.dir) })),
     ),
-    serverless: found.flatMap((each) => (each.hasServer ? [] : each.dir)),
+    gaps: [...modules.flatMap(({ running }) => running?.gaps ?? []), ...unasked],
   };
 }

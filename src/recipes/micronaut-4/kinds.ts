@@ -32,16 +32,15 @@ export function kindsFor(options: Micronaut4Options): Record<string, (row: Row) 
   function moving(row: Row): RowKind {
     const brief = briefOf(row);
     if (!brief) return { steps: [] };
-    const { serverless, ...module } = brief;
+    const { gaps, ...module } = brief;
     const isWhole = row.kind !== MODULE;
     const buildozer = typeof bazel?.buildozer === 'function' ? bazel.buildozer(module) : bazel?.buildozer;
-    const isLibrary = !isWhole && !options.modules && module.services.length + serverless.length === 0;
-    const gates = { ...(isLibrary ? NOTHING_RUNS : gatesOf(brief)), ...options.gates?.(module) };
+    const isLibrary = !isWhole && !options.modules && module.services.length + gaps.length === 0;
+    const own = options.gates?.(module) ?? {};
+    const gates = { ...(isLibrary ? NOTHING_RUNS : gatesOf(brief)), ...own };
     async function begin(repo: Repo, layout: Layout): Promise<string[]> {
-      for (const file of gates.boot ? [] : serverless) {
-        const message = 'This application has no HTTP server, so it was not started.';
-        repo.report({ code: 'not-booted', file, message, risk: 3 });
-      }
+      // Whoever gives a gate of their own has filled its gaps.
+      for (const gap of gaps) if (!(gap.code === 'not-booted' ? own.boot : own.behaviour)) repo.report(gap);
       if (isWhole) {
         const others = new Set(
           layout.modules.flatMap(({ dir, pending }) => (pending ? [] : ownFiles(repo, layout, dir))),
@@ -61,9 +60,10 @@ export function kindsFor(options: Micronaut4Options): Record<string, (row: Row) 
 
   const preparing: RowKind = {
     title: 'Prepare for Micronaut 4',
-    description: `Modules will move one at a time. Until each does, it builds on frozen copies of the parents and libraries that it shares, so its behaviour stays as it is. The parents themselves move to Micronaut ${to} here. A last change deletes the copies.`,
+    description: `Modules will move one at a time. Until each does, it builds on frozen copies of the parents and libraries that it shares, so a later fix to an original reaches it only if it is made in the copy too. The parents themselves move to Micronaut ${to} here. A last change deletes the copies.`,
     steps: [],
     gates: NOTHING_RUNS,
+    vouchesForAll: true,
   };
   async function prepare(repo: Repo, layout: Layout): Promise<string[]> {
     await freeze(repo, layout);
@@ -78,6 +78,7 @@ export function kindsFor(options: Micronaut4Options): Record<string, (row: Row) 
     [MODULE]: moving,
     [CLEAN_UP]: (row) => ({
       scope: scopeOf(row),
+      vouchesForAll: true,
       title: 'Delete the copies for Micronaut 3',
       description: 'Every module is on Micronaut 4, and none uses them.',
       steps: [

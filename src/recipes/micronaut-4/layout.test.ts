@@ -187,9 +187,47 @@ test('a service with no runnable jar starts from its class path, under its conte
     "it's/src/main/resources/application.yml": 'micronaut:\n  server:\n    contextPath: shop/\n',
   });
   const layout = await repo.layout();
-  const [{ service }] = await servicesIn(repo.open(), layout, layout.modules[0]);
+  const [{ service }] = (await servicesIn(repo.open(), layout, layout.modules[0])).applications;
   expect(service).toMatchObject({
     health: '/shop/health',
     command: expect.stringMatching(/cd 'it'\\''s' && java -cp .* acme.AppKt$/),
   });
+});
+
+test('a service is found by its build, takes routes from its library, and says what no request reaches', async () => {
+  const mainClass = '<properties><exec.mainClass>io.micronaut.runtime.Micronaut</exec.mainClass></properties>';
+  const repo = repoOf({
+    ...MONOREPO,
+    'services/orders/pom.xml': pom('orders', 'acme:services:1', mainClass + uses('acme:tax')),
+    'services/orders/src/main/java/Orders.java': '@Controller(Paths.ORDERS)\nclass Orders { @Get String all() {} }',
+    'services/plain/src/main/java/Plain.java': '@Controller\nclass Plain { @Get String all() {} }',
+    'money/src/main/java/Rates.java': '@Controller("/rates")\nclass Rates { @Get String all() {} }',
+  });
+  const layout = await repo.layout();
+  expect(await Promise.all(layout.modules.map((module) => servicesIn(repo.open(), layout, module)))).toMatchObject([
+    { applications: [], gaps: [] },
+    { applications: [], gaps: [] },
+    { applications: [{ paths: ['/drover/no-such-path', '/rates'] }], gaps: [{ code: 'not-asked' }] },
+    { applications: [], gaps: [{ code: 'not-booted' }] },
+  ]);
+});
+
+test('a bare list of dependencies is frozen with the library behind it, and an image that would lack a copy is named', async () => {
+  const repo = repoOf({
+    ...MONOREPO,
+    'tax/pom.xml': pom('tax', 'acme:root:1', `<packaging>pom</packaging>${uses(MONEY)}`),
+    'services/orders/Dockerfile': 'FROM maven\nCOPY ./money/ /build/money\n',
+  });
+  await repo.freeze();
+  expect(repo.tree['tax/pom-micronaut-3.xml']).toContain('money-micronaut-3');
+  expect((await repo.layout()).modules.find(({ dir }) => dir === 'services/orders')).toMatchObject({
+    uses: ['money'],
+    builtFrom: [],
+  });
+  expect(repo.findings).toMatchObject([{ code: 'copy-left-out', line: 2, needsPerson: true }]);
+});
+
+test('an included Gradle build comes first', async () => {
+  const repo = repoOf({ 'app/settings.gradle': "includeBuild '../lib'", 'lib/settings.gradle': '' });
+  expect((await repo.layout()).modules).toMatchObject([{ dir: 'lib' }, { dir: 'app', builtFrom: ['lib'] }]);
 });

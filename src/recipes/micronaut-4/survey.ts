@@ -4,7 +4,7 @@ import { toFreeze } from './frozen/freeze.ts';
 import { layoutOf } from './layout/index.ts';
 import type { Module } from './layout/module.ts';
 import type { Micronaut4Options } from './options.ts';
-import { type Found, servicesIn } from './run-time/services.ts';
+import { type Running, servicesIn } from './run-time/services.ts';
 
 export const CLEAN_UP = 'clean-up';
 export const MODULE = 'module';
@@ -12,7 +12,7 @@ export const MODULE = 'module';
 /** All that the rows need to know of one commit. */
 export interface Survey {
   /** Each after those that it uses. */
-  modules: (Module & { key: string; found: Found[] })[];
+  modules: (Module & { key: string; running?: Running })[];
   hasCopies: boolean;
   needsCopies: boolean;
 }
@@ -25,7 +25,7 @@ export async function surveyOf(repo: RepoReader, options: Micronaut4Options): Pr
     const slug = slugOf(module);
     const key =
       slugs.indexOf(slug) === slugs.lastIndexOf(slug) ? slug : `${slug}-${hash('sha1', module.dir).slice(0, 6)}`;
-    modules.push({ ...module, key, found: module.pending ? await servicesIn(repo, layout, module) : [] });
+    modules.push({ ...module, key, running: module.pending ? await servicesIn(repo, layout, module) : undefined });
   }
   return { modules, hasCopies: layout.poms.all.some(({ frozen }) => frozen), needsCopies: toFreeze(layout).length > 0 };
 }

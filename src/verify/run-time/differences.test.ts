@@ -35,6 +35,15 @@ test.each([
   ['an offset for Z', '2026-01-02T03:04:05Z', '2026-01-02T03:04:09.1Z', '2026-01-02T03:04:11+00:00'],
   ['a space for T', '2026-01-02T03:04:05', '2026-01-02T03:04:09', '2026-01-02 03:04:11'],
   ['words around an id', 'order 7f3a is paid', 'order 99c1 is paid', 'order 0b2e is open'],
+  ['a new word', 'a1 accepted', 'b2 accepted', 'c3 not accepted'],
+  [
+    'swapped values',
+    '<r id="a1"><net>10</net><tax>2</tax>',
+    '<r id="b2"><net>10</net><tax>2</tax>',
+    '<r id="c3"><net>2</net><tax>10</tax>',
+  ],
+  ['a lost id', 'a1', 'b2', ''],
+  ['another kind of item', [], [{ a: 1 }], [{ b: null }]],
   ['an empty list', [1], [2, 3], []],
 ])('in a value that is never the same twice, it sees %s', (_, first, second, now) => {
   expect(between({ at: first }, { at: second }, { at: now })).toHaveLength(1);
@@ -72,6 +81,9 @@ test('a cookie keeps its attributes, and the headers of the connection do not co
 test('only what is named is ignored', () => {
   const [old, now] = [1, 2].map((n) => ({ items: [{ id: n, idle: n }], deep: { a: { id: n } } }));
   expect(between(old, old, now, ['body.items.*.id', 'body.deep'])).toEqual(['body.items.0.idle was 1, and is now 2']);
+  expect(between({ id: 1, a: { id: 1 } }, { id: 1, a: { id: 1 } }, { id: 2, a: { id: 2 } }, ['body.**.id'])).toEqual(
+    [],
+  );
   expect(differences([answer('', { etag: 'a' })], answer('', { etag: 'b' }), ['headers.ETag'])).toEqual([]);
 });
 

@@ -1,5 +1,6 @@
 import type { Answer } from '../../model/run-time.ts';
 import { type Tree, treeOf } from './answer-tree.ts';
+import { keepsForm, outlineOf, TIME } from './forms.ts';
 
 export interface Difference {
   /** Such as `status was 200, and is now 500`. */
@@ -10,11 +11,7 @@ export interface Difference {
 
 type Part = Tree | undefined;
 
-const TIME = /\d[-/:.]\d\d[-/:.]\d/;
-const WORD = /[^\s<>"'/,;=&?()[\]{}]+/g;
 const SHOWN_LENGTH = 120;
-/** Seconds since 1970 have been above this since 2001. */
-const EPOCH_FLOOR = 1e9;
 
 /** Where an answer differs from all of the old build's. What varies among those is held only to its form. */
 export function differences(olds: readonly Answer[], now: Answer, ignore: readonly string[] = []): Difference[] {
@@ -45,7 +42,10 @@ export function differences(olds: readonly Answer[], now: Answer, ignore: readon
       const [earlier, items] = isShuffled ? [lists.map(sorted), sorted(after.items)] : [lists, after.items];
       const lengths = earlier.map(({ length }) => length);
       const lost = items.length === 0 && !lengths.includes(0);
-      if (lost || (new Set(lengths).size === 1 && lengths[0] !== items.length)) return differs;
+      const outlines = new Set(earlier.flat().map(outlineOf));
+      const isForeign =
+        outlines.size > 0 && items.slice(Math.min(...lengths)).some((item) => !outlines.has(outlineOf(item)));
+      if (lost || isForeign || (new Set(lengths).size === 1 && lengths[0] !== items.length)) return differs;
       return items.slice(0, Math.min(...lengths)).flatMap((item, index) =>
         compare(
           below(index),
@@ -69,27 +69,6 @@ const varies = (olds: readonly Tree[]): boolean => new Set(olds.map(({ text }) =
 const sorted = (items: readonly Tree[]): Tree[] => items.toSorted((a, b) => (a.text < b.text ? -1 : 1));
 const textOf = (items: readonly Tree[]): string => items.map(({ text }) => text).join();
 
-/** The present time is never the same twice, and its format must still be. */
-function keepsForm(olds: readonly Tree[], now: Tree): boolean {
-  if (now.type === 'number') {
-    const [first = 0, ...others] = olds.map(({ text }) => Number(text));
-    const isNear = (value: number, share: number): boolean => Math.abs(value - first) <= first * share;
-    const isClock = first >= EPOCH_FLOOR && others.every((other) => isNear(other, 1e-4));
-    return !isClock || isNear(Number(now.text), 1e-2);
-  }
-  if (now.type !== 'string') return true;
-  const [first = [], ...others] = olds.map((old) => formsIn(old.type === 'string' ? old.value : ''));
-  const present = new Set(formsIn(now.value));
-  return first.every((form) => present.has(form) || !others.every((forms) => forms.includes(form)));
-}
-
-/** A text's words, with each time reduced to its format. Printers drop seconds and fractions that are zero. */
-function formsIn(text: string): string[] {
-  return (text.match(WORD) ?? []).map((word) =>
-    TIME.test(word) ? word.replace(/(?<=\d:\d\d)(:\d\d)?(\.\d+)?/, '').replace(/\d+/g, '9') : word,
-  );
-}
-
 function differenceOf(path: string, before: Part, after: Part): Difference {
   const shown = (part: Part): string => {
     const text = part?.type === 'string' && path === 'status' ? part.value : (part?.text ?? 'absent');
@@ -107,6 +86,6 @@ function differenceOf(path: string, before: Part, after: Part): Difference {
 function patternOf(glob: string): RegExp {
   const source = glob
     .replace(/[.+?^${}()|[\]\\]/g, '\\$&')
-    .replace(/\*+/g, (stars) => (stars.length > 1 ? '.*' : '[^.]*'));
+    .replace(/\*\*\\\.|\*+/g, (stars) => (stars === '*' ? '[^.]*' : stars.endsWith('.') ? '(.*\\.)?' : '.*'));
   return new RegExp(`^${source}$`, glob.startsWith('headers.') ? 'i' : '');
 }

@@ -48,7 +48,15 @@ export async function runServiceGates(
     return starts;
   }
 
-  for (const service of await servicesOf(project, settings)) {
+  const services = await servicesOf(project, settings);
+  const unsent = settings.behaviour?.requests.find(
+    ({ service }) => service && !services.some(({ name }) => name === service),
+  );
+  if (unsent && !baseline && settings.boot !== false) {
+    const message = `This row starts no service named ${unsent.service}, so its requests were not sent.`;
+    findings.push({ code: 'requests-unsent', message, risk: 4, needsPerson: true });
+  }
+  for (const service of services) {
     const { command } = service;
     const gate = (kind: 'boot' | 'behaviour', attempts: Observed[]): GateRun => {
       const name = service.name ? `${kind} (${service.name})` : kind;

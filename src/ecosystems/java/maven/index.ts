@@ -83,7 +83,12 @@ exec ${[join(maven.home, 'bin/mvn'), ...flags].map(quoted).join(' ')} "$@"
 /** With none, the scope is no part of this build that Maven could name, so all of it is gated. */
 function modulesIn(reactor: readonly Pom[], scope: readonly string[]): string[] | undefined {
   const folders = reactor.flatMap(({ file }) => (posix.basename(file) === 'pom.xml' ? posix.dirname(file) : []));
-  const modules = folders.filter((module) => scope.some((folder) => isWithin(folder, module)));
+  const holderOf = (folder: string): string | undefined =>
+    folders.filter((module) => isWithin(module, folder)).sort((a, b) => b.length - a.length)[0];
+  const holders = scope.map(holderOf);
+  const modules = folders.filter(
+    (module) => scope.some((folder) => isWithin(folder, module)) || (module !== '.' && holders.includes(module)),
+  );
   return modules.length > 0 ? modules : undefined;
 }
 

@@ -3,6 +3,7 @@ import type { Repo } from 'drover';
 import { jvm } from 'drover/toolkit';
 import { filesOfCopy, type Layout } from '../layout/index.ts';
 import { isLeaf, mentionsMicronaut } from '../layout/maven.ts';
+import { isWithin, textOf } from '../layout/module.ts';
 import { FROZEN, type PomFile, type Poms, sectionsOf } from '../layout/poms.ts';
 import { marked } from './mark.ts';
 import { repointed } from './repoint.ts';
@@ -40,6 +41,24 @@ export async function freeze(repo: Repo, layout: Layout): Promise<void> {
   }
   for (const pom of waitingIn(layout)) await repo.write(pom.file, await toCopies(pom, pom.file));
   for (const pom of originals) await enlist(repo, poms, pom);
+  await reportPartialCopies(repo, originals);
+}
+
+/** No gate builds an image, and one that takes only some files would lack the copies. */
+async function reportPartialCopies(repo: Repo, originals: readonly PomFile[]): Promise<void> {
+  const paths = originals.map((pom) => (isLeaf(pom) ? pom.dir : pom.file));
+  const isOriginal = (word: string): boolean => paths.some((path) => isWithin(path, word.replace(/^\.\//, '')));
+  for (const file of repo.files.filter((each) =>
+    /(^|\/)([^/]*(Docker|Container)file[^/]*|\.dockerignore)$/i.test(each),
+  )) {
+    const lines = (await textOf(repo, file)).split('\n');
+    const index = lines.findIndex(
+      (line) => /^\s*(COPY|ADD|!)/i.test(line) && line.split(/[\s"',![\]]+/).some(isOriginal),
+    );
+    const message =
+      'This takes a file that now has a frozen copy. An image that is built from source needs the copy too.';
+    if (index >= 0) repo.report({ code: 'copy-left-out', file, line: index + 1, message, needsPerson: true });
+  }
 }
 
 const waitingIn = ({ poms, modules }: Layout): PomFile[] =>

@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
 import type { RepoReader } from 'drover';
 import { jvm } from 'drover/toolkit';
-import { buildFilesIn, isWithin, type Module, textOf } from './module.ts';
+import { buildFilesIn, inOrder, isWithin, type Module, textOf } from './module.ts';
 
 const SCRIPT = /^(build|settings)\.gradle(\.kts)?$/;
+const SETTINGS = /^settings\.gradle(\.kts)?$/;
+const INCLUDED = /includeBuild[\s(]{1,9}["']([^"'\n]+)/g;
 const BUILD_FILE = /\.gradle(\.kts)?$|\.versions\.toml$|(^|\/)gradle\.properties$/;
 /** The forms in which a build gives the framework's own version, and not a module's or a plugin's. */
 const VERSION =
@@ -20,9 +22,14 @@ export async function gradleModules(repo: RepoReader): Promise<Module[]> {
   const modules: Module[] = [];
   for (const dir of roots) {
     const pending = (await gradleHoldsBack(repo, dir)) !== undefined;
-    modules.push({ dir, root: dir, tool: 'gradle', pending, uses: [], builtFrom: [] });
+    const settings = buildFilesIn(repo, SETTINGS).find((file) => posix.dirname(file) === dir);
+    const included = [...(settings ? await textOf(repo, settings) : '').matchAll(INCLUDED)];
+    const uses = included
+      .map(([, path = '']) => posix.join(dir, path, '.').replace(/\/$/, ''))
+      .filter((other) => roots.includes(other));
+    modules.push({ dir, root: dir, tool: 'gradle', pending, uses, builtFrom: uses });
   }
-  return modules;
+  return inOrder(modules);
 }
 
 /** Why a build is not on Micronaut 4, if it is not and should be. */

@@ -30,7 +30,7 @@ export function mavenModules(poms: Poms): Module[] {
 
 /** Those on other modules of the repository, with the inherited ones. */
 export function dependenciesOf(poms: Poms, pom: PomFile): Reference[] {
-  return poms.lineageOf(pom).flatMap((each) => {
+  return poms.shapersOf(pom).flatMap((each) => {
     const elements = new Set(
       sectionsOf(each).flatMap(({ dependencies }) => dependencies.map(({ element }) => element)),
     );

@@ -77,12 +77,12 @@ export class Poms {
   /** The POM itself, and then its parents in the repository. */
   lineageOf = (pom: PomFile): PomFile[] => chain(pom, (each) => this.#parentOf(each));
 
-  /** Its lineage, and that of each BOM of the repository which it imports. */
+  /** Its lineage, and that of each BOM or bare list of dependencies that it takes from the repository. */
   shapersOf(pom: PomFile): PomFile[] {
     const shapers = new Set(this.lineageOf(pom));
     for (const shaper of shapers) {
       const boms = this.referencesIn(shaper).filter(
-        ({ element, isLocal }) => isLocal && jvm.textAt(element, 'scope') === 'import',
+        ({ element, isLocal, to }) => isLocal && element.name === 'dependency' && to.packaging === 'pom',
       );
       for (const each of boms.flatMap(({ to }) => this.lineageOf(to))) shapers.add(each);
     }

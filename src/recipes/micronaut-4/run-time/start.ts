@@ -30,8 +30,11 @@ export function startOf({ tool, root }: Module, application: Application): Pick<
 }
 
 function withGradle(path: string): [string, string] {
-  const task = ['', ...path.split('/').filter(Boolean), 'installDist'].join(':');
-  return [`gradle ${word(task)}`, `"$(ls build/install/*/bin/* | grep -v '[.]bat$' | head -n 1)"`];
+  // A project's name need not follow its folder.
+  return [
+    `gradle --project-dir ${word(path || '.')} installDist`,
+    `"$(ls build/install/*/bin/* | grep -v '[.]bat$' | head -n 1)"`,
+  ];
 }
 
 function withMaven(path: string, { mainClass, lineage }: Application): [string, string] {
