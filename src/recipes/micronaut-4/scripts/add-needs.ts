@@ -21,6 +21,11 @@ export async function addNeeds(work: Work): Promise<void> {
       });
       continue;
     }
+    if (needs.some(({ artifact, scope }) => artifact === 'micronaut-validation' && scope !== 'test')) {
+      const message =
+        'This module has constraints and did not declare validation, so it is added. If nothing brought it before, they are now checked for the first time.';
+      work.repo.report({ code: 'validation-added', message, file: build, risk: 3 });
+    }
     const add = build.endsWith('.xml') ? toPom : toScript;
     // The first step has reported a build file that cannot be read.
     await work.edit(build, (text) => needs.reduce((now, need) => add(build, now, module, need), text), /$^/);

@@ -36,7 +36,20 @@ export async function reportBuilds(work: Work, modules: readonly Module[]): Prom
         if (module.kind !== 'micronaut') return [];
         if (!isScript(file)) return inPom(module, work.to, ofArtifact);
         const old = gradle.sitesIn(file, text, work.to).flatMap(({ start, text: written, wish }): Found[] => {
-          const value = variables.get(gradle.variableIn(written) ?? '')?.find(wish);
+          const values = variables.get(gradle.variableIn(written) ?? '');
+          const isComputed = !values && !/^\d/.test(written) && wish('3') === work.to;
+          const value = values?.find(wish);
+          if (isComputed)
+            return [
+              [
+                start,
+                {
+                  code: 'version-not-moved',
+                  message: `Micronaut's version is computed here. Make it ${work.to}.`,
+                  needsPerson: true,
+                },
+              ],
+            ];
           return value ? [[start, stillOld(value, wish(value) ?? '')]] : [];
         });
         return [...old, ...jvm.gradleDependencies(file, text).flatMap((one) => ofArtifact(one.start, one))];

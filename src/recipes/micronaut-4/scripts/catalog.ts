@@ -1,9 +1,9 @@
 import { jvm } from 'drover/toolkit';
 import { isDropped, successorOf } from './coordinates.ts';
-import { wishForLibrary, wishForPlugin } from './gradle-versions.ts';
+import { accessorOf, wishForLibrary, wishForPlugin } from './gradle-versions.ts';
 import type { Module } from './modules.ts';
 import { RELEASES } from './platform.ts';
-import { agreed, raise, toMajorOf, type Wish } from './wishes.ts';
+import { agreed, toMajorOf, type Wish } from './wishes.ts';
 
 const REFERENCE = /version\.ref\s*=\s*["'][^"']+["']|version\s*=\s*\{[^}]*\}/;
 
@@ -17,7 +17,13 @@ export function wishOfEntry({ id, group, artifact }: jvm.CatalogEntry, to: strin
 }
 
 /** An entry whose shared version cannot move its way gets a version of its own. */
-export function upgradeCatalog(file: string, text: string, module: Pick<Module, 'declared'>, to: string): string {
+export function upgradeCatalog(
+  file: string,
+  text: string,
+  module: Pick<Module, 'declared'>,
+  to: string,
+  ofScripts: ReadonlyMap<string, Wish[]>,
+): string {
   const entries = jvm.catalogEntries(file, text);
   const successor = ({ group, artifact }: jvm.CatalogEntry): jvm.Coordinates | undefined =>
     group && artifact && successorOf({ group: group.text, artifact: artifact.text }, module);
@@ -28,11 +34,13 @@ export function upgradeCatalog(file: string, text: string, module: Pick<Module, 
   const shared = new Map<string, string | undefined>();
   for (const { alias, version } of entries.filter(({ section }) => section === 'versions')) {
     const users = entries.filter(({ ref }) => ref === alias);
-    // Micronaut's plugin takes the version of this name for the platform's.
-    const wishes = alias === 'micronaut' ? [raise('4', to)] : users.flatMap((one) => wishOf(one) ?? []);
-    const hasBystander =
-      alias !== 'micronaut' && users.some((one) => one.group?.text.startsWith('javax.') && !successor(one));
-    shared.set(alias, version && !hasBystander ? agreed(wishes, version.text) : undefined);
+    // A script cannot be given a version of its own as an entry can, so it has the first say.
+    const asked = ofScripts.get(accessorOf(alias));
+    const wishes = asked ?? users.flatMap((one) => wishOf(one) ?? []);
+    const hasBystander = !asked && users.some((one) => one.group?.text.startsWith('javax.') && !successor(one));
+    // Where the platform shared its version with its modules, the name goes with the platform.
+    const next = version && (wishes.some((wish) => wish(version.text) === to) ? to : agreed(wishes, version.text));
+    shared.set(alias, hasBystander ? undefined : next);
   }
   const splices = entries.flatMap((entry): jvm.Splice[] => {
     const { section, alias, group, artifact, version, ref } = entry;

@@ -27,7 +27,8 @@ const LEVELS = [
   /\b(?:JavaLanguageVersion\.of|jvmToolchain)\(\s*["']?(?<level>\d+|\w+\b(?![(]))/dg,
 ];
 const CONSTANT = /\b(JavaVersion\.VERSION_|JvmTarget\.JVM_)(\d[\d_]*)/g;
-const PLATFORM = /\bversion(?:\s*=\s*|(?:\.set)?\(\s*|[ \t]+)["'](?<version>[^"'\n]+)["']/dg;
+const PLATFORM =
+  /(?<![\w.])version(?:\s*=\s*|(?:\.set)?\(\s*|[ \t]+)["']?(?<version>(?<=["'])[^"'\n]+|[\w.]+(?:\("[\w.-]+"\))?)/dg;
 
 export const wishForPlugin = (name: string): Wish | undefined => PLUGINS.find(([pattern]) => pattern.test(name))?.[1];
 
@@ -37,9 +38,17 @@ export function wishForLibrary(old: jvm.Coordinates, to: string): Wish | undefin
   return wishForPlugin(jvm.nameOf(library)) ?? (RELEASES.has(library.group) ? undefined : wishFor(library, to));
 }
 
-/** `$a`, `${a}`, `${project.a}`, `${property("a")}` or a bare `a`. */
-export const variableIn = (text: string): string | undefined =>
-  /^\$?\{?(?:\w+\.)*([A-Za-z]\w*)\}?$/.exec(text)?.[1] ?? /^\$\{[\w.]+[[(]["']([\w.-]+)["'][\])]\}$/.exec(text)?.[1];
+/** `$a`, `${a}`, `${project.a}`, `${property("a")}` or a bare `a`. One of the catalog is `libs.versions.a`. */
+export function variableIn(text: string): string | undefined {
+  const alias =
+    /^\$?\{?libs\.versions\.([\w.]+?)(?:\.asProvider\(\))?(?:\.get(?:\(\))?)?\}?$/.exec(text)?.[1] ??
+    /^libs\.findVersion\("([\w.-]+)"\)$/.exec(text)?.[1];
+  if (alias) return accessorOf(alias);
+  return (
+    /^\$?\{?(?:\w+\.)*([A-Za-z]\w*)\}?$/.exec(text)?.[1] ??
+    /^\$?\{?[\w.]+[[(]["']([\w.-]+)["'][\])]\}?$/.exec(text)?.[1]
+  );
+}
 
 export function sitesIn(file: string, text: string, to: string): Site[] {
   const { uncommented } = jvm.tokensOf(file, text);
@@ -60,10 +69,13 @@ export function sitesIn(file: string, text: string, to: string): Site[] {
   ];
 }
 
-/** The plugin reads `micronautVersion` itself, and Micronaut's generated projects all have `kotlinVersion`. */
+export const accessorOf = (alias: string): string => `libs.versions.${alias.replace(/[-_]/g, '.')}`;
+
+/** The plugin reads `micronautVersion` or the catalog's `micronaut` itself, and Micronaut's generated projects all have `kotlinVersion`. */
 export function variableWishes(sites: readonly Site[], to: string): Map<string, Wish[]> {
   const wishes = new Map([
     ['micronautVersion', [raise('4', to)]],
+    [accessorOf('micronaut'), [raise('4', to)]],
     ['kotlinVersion', [kotlinWish]],
   ]);
   for (const { text, wish } of sites) {

@@ -1,7 +1,15 @@
 import { jvm } from 'drover/toolkit';
 import { upgradeCatalog } from './catalog.ts';
 import { renameInScript } from './gradle-coordinates.ts';
-import { raiseInScript, type Site, sitesIn, variableIn, variableSplices, variableWishes } from './gradle-versions.ts';
+import {
+  accessorOf,
+  raiseInScript,
+  type Site,
+  sitesIn,
+  variableIn,
+  variableSplices,
+  variableWishes,
+} from './gradle-versions.ts';
 import { isScript, type Module } from './modules.ts';
 import { toMajorOf } from './wishes.ts';
 import { unlessBroken, type Work } from './work.ts';
@@ -9,12 +17,19 @@ import { unlessBroken, type Work } from './work.ts';
 export const isCatalog = (file: string): boolean => file.endsWith('.versions.toml');
 const isProperties = (file: string): boolean => /(^|\/)gradle\.properties$/.test(file);
 
-/** The values that the repository gives each variable, in any script or gradle.properties. */
+/** The values that the repository gives each variable, in any script, catalog or gradle.properties. */
 export async function gradleVariables(work: Work): Promise<Map<string, string[]>> {
   const values = new Map<string, string[]>();
+  const add = (name: string, value: string): unknown => values.set(name, [...(values.get(name) ?? []), value]);
   for (const file of work.repo.files.filter((one) => isScript(one) || isProperties(one))) {
-    for (const { variable, value } of jvm.variablesIn(file, (await work.peek(file)).replace(/^\uFEFF/, ' '))) {
-      values.set(variable, [...(values.get(variable) ?? []), value]);
+    const text = (await work.peek(file)).replace(/^\uFEFF/, ' ');
+    const live = isScript(file) ? (unlessBroken(() => jvm.tokensOf(file, text).uncommented) ?? '') : text;
+    for (const { variable, value } of jvm.variablesIn(file, live)) add(variable, value);
+  }
+  for (const file of work.repo.files.filter(isCatalog)) {
+    const text = await work.peek(file);
+    for (const { section, alias, version } of unlessBroken(() => jvm.catalogEntries(file, text)) ?? []) {
+      if (section === 'versions' && version) add(accessorOf(alias), version.text);
     }
   }
   return values;
@@ -40,7 +55,7 @@ export async function upgradeGradle(work: Work, modules: readonly Module[]): Pro
   // The root and the convention plugins often name no framework, and hold the versions for those that do.
   for (const module of modules.filter(({ kind }) => kind !== 'other')) {
     for (const file of module.files) {
-      if (isCatalog(file)) await work.edit(file, (text) => upgradeCatalog(file, text, { declared }, work.to));
+      if (isCatalog(file)) await work.edit(file, (text) => upgradeCatalog(file, text, { declared }, work.to, wishes));
       if (isProperties(file)) await work.edit(file, (text) => jvm.splice(text, ...variableSplices(file, text, wishes)));
       if (!isScript(file)) continue;
       // A plain library keeps `javax` in its sources, so it must keep the jars too.

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { jvm } from 'drover/toolkit';
 import { coordinatesOf, VALIDATION_PROCESSOR } from './coordinates.ts';
 import { declares, hasMicronautPlugin, isSource, isTest, type Module } from './modules.ts';
@@ -68,6 +69,7 @@ export async function needsOf(work: Work, module: Module): Promise<Need[]> {
     for (const { name } of unlessBroken(() => jvm.qualifiedNames(file, text)) ?? [])
       names[isTest(file) ? 'test' : 'main'].add(name);
   }
+  if (await inheritsConstraints(work, module)) names.main.add('jakarta.validation.Valid');
   const usage = (uses: RegExp): 'main' | 'test' | undefined =>
     (['main', 'test'] as const).find((where) => [...names[where]].some((name) => uses.test(name)));
   const needs: Need[] = [];
@@ -97,6 +99,13 @@ export async function needsOf(work: Work, module: Module): Promise<Need[]> {
   }
   const yaml = module.files.filter((file) => isSettings(file) && !file.endsWith('.properties'));
   if (yaml.length > 0) add('org.yaml:snakeyaml:2.4', yaml.every(isTest) ? 'test' : 'runtime');
+  // Gradle's own launcher is too old for the platform's JUnit, which then finds no test.
+  if (
+    module.files.some(isTest) &&
+    module.scripts.some(({ text }) => /useJUnitPlatform|\btestRuntime[\s(=]+["']/.test(text))
+  ) {
+    add('org.junit.platform:junit-platform-launcher:1.14.0', 'test');
+  }
   // The code that gRPC generates still has `@javax.annotation.Generated`.
   if (module.files.some((file) => file.endsWith('.proto')))
     add('javax.annotation:javax.annotation-api:1.3.2', 'provided');
@@ -115,4 +124,21 @@ export async function needsOf(work: Work, module: Module): Promise<Need[]> {
     );
   }
   return needs;
+}
+
+/** A class may take its constraints from a supertype in another module, and never name validation itself. */
+async function inheritsConstraints(work: Work, module: Module): Promise<boolean> {
+  const supertypes = new Set<string>();
+  for (const file of module.files.filter((one) => isSource(one) && !isTest(one))) {
+    const text = await work.peek(file);
+    for (const [header] of text.matchAll(/\b(?:class|interface)\s+\w+[^{;]{0,2000}/g)) {
+      const [, listed = ''] =
+        /(?:\b(?:extends|implements)\b|:)(.*)/s.exec(header.replace(/\((?:[^()]|\([^()]*\))*\)/g, '')) ?? [];
+      for (const name of listed.match(/[A-Z]\w*/g) ?? []) supertypes.add(name);
+    }
+  }
+  for (const file of work.repo.files.filter((one) => isSource(one) && supertypes.has(posix.parse(one).name))) {
+    if (/import\s+(javax|jakarta)\.validation\./.test(await work.peek(file))) return true;
+  }
+  return false;
 }
