@@ -1,6 +1,6 @@
 import { jvm } from 'drover/toolkit';
 import { withProperty } from './maven-coordinates.ts';
-import { declares, hasMicronautPlugin, isSource, type Module, micronautModules } from './modules.ts';
+import { declares, hasMicronautPlugin, isBazel, isSource, type Module, micronautModules } from './modules.ts';
 import { type Need, needsOf } from './needs.ts';
 import { PLATFORM_GROUP, RELEASES } from './platform.ts';
 import { reference, sourceOf } from './poms.ts';
@@ -12,13 +12,7 @@ export async function addNeeds(work: Work): Promise<void> {
     const needs = await needsOf(work, module);
     if (needs.length === 0) continue;
     if (!build || !module.files.includes(build)) {
-      const message = `On Micronaut 4, these sources need ${needs.map(jvm.nameOf).join(', ')}. See that their build has them.`;
-      work.repo.report({
-        code: 'dependencies-needed',
-        message,
-        file: build ?? module.files.find(isSource),
-        needsPerson: true,
-      });
+      await reportNeeds(work, module, needs);
       continue;
     }
     if (needs.some(({ artifact, scope }) => artifact === 'micronaut-validation' && scope !== 'test')) {
@@ -30,6 +24,22 @@ export async function addNeeds(work: Work): Promise<void> {
     // The first step has reported a build file that cannot be read.
     await work.edit(build, (text) => needs.reduce((now, need) => add(build, now, module, need), text), /$^/);
   }
+}
+
+/** For a build that is Bazel's, or another row's. A processor's label usually stands in a package of tools. */
+async function reportNeeds(work: Work, { build, files }: Module, needs: readonly Need[]): Promise<void> {
+  const missing: string[] = [];
+  for (const need of needs) {
+    const label = new RegExp(`//:${jvm.nameOf(need).replace(/\W/g, '_')}\\b`);
+    let isNamed = false;
+    for (const file of (need.isProcessor ? work.repo.files : files).filter(isBazel))
+      isNamed ||= label.test(await work.peek(file));
+    if (!isNamed) missing.push(jvm.nameOf(need));
+  }
+  if (missing.length === 0) return;
+  const message = `On Micronaut 4, these sources need ${missing.join(', ')}. See that their build has them.`;
+  const file = build ?? files.find(isBazel) ?? files.find(isSource);
+  work.repo.report({ code: 'dependencies-needed', message, file, needsPerson: true });
 }
 
 function toPom(file: string, xml: string, module: Module, need: Need): string {

@@ -27,9 +27,10 @@ export async function reportBuilds(work: Work, modules: readonly Module[]): Prom
     built.has(jvm.nameOf(artifact)) ? [] : artifactFindings(artifact, work.to).map((finding) => [at, finding]);
   for (const module of modules.filter(({ kind }) => kind !== 'other')) {
     for (const file of module.files) {
-      const read = isScript(file) || isCatalog(file) || isWrapper(file) || namesJdk(file) || file === module.build;
-      if (!read) continue;
-      const text = await work.peek(file);
+      const isOfBuild = isScript(file) || isCatalog(file) || isWrapper(file) || namesJdk(file) || file === module.build;
+      // The step that could not read a file has said so.
+      const text = isOfBuild ? await work.repo.read(file).catch(() => undefined) : undefined;
+      if (text === undefined || text.includes('\0')) continue;
       const found = unlessBroken((): Found[] => {
         if (namesJdk(file) || isWrapper(file)) return inToolchain(file, text);
         if (isCatalog(file)) return inCatalog(file, text, work.to, ofArtifact);
@@ -98,7 +99,7 @@ function inPom(
     return wanted ? [[element.outer.start, stillOld(value, wanted)]] : [];
   });
   const top = lineage.at(-1)?.pom.parent;
-  if (top?.group === 'io.micronaut')
+  if (lineage.length > 1 && top?.group === 'io.micronaut')
     found.push([pom.parent?.element.outer.start ?? 0, stillOld(`a child of Micronaut ${top.version}`, to)]);
   if (sourceOf(lineage) === 'elsewhere' && pom.dependencies.some(({ group }) => isMicronautGroup(group))) {
     const message = `Micronaut's version comes from a parent or a BOM outside this repository. Move that one to a release for Micronaut 4.`;

@@ -23,7 +23,7 @@ const PLUGINS: [name: RegExp, wish: Wish][] = [
   [/^com\.google\.devtools\.ksp(:|$)/, raise('1.9', `${KOTLIN}-1.0.20`)],
 ];
 const LEVELS = [
-  /\b(?:(?:source|target)Compatibility|jvmTarget|release)(?:\s*=\s*|\.set\(\s*|[ \t]+)(?:JavaVersion\.toVersion\(\s*)?["']?(?<level>\d[\d.]*|\$?\{?\w*[jJ](?:ava|dk|vm)\w*\b\}?(?![.(]))/dg,
+  /\b(?:(?:source|target)Compatibility|jvmTarget|options\.release)(?:\s*=\s*|\.set\(\s*|[ \t]+)(?:JavaVersion\.toVersion\(\s*)?["']?(?<level>\d[\d.]*|\$?\{?\w*[jJ](?:ava|dk|vm)\w*\b\}?(?![.(]))/dg,
   /\b(?:JavaLanguageVersion\.of|jvmToolchain)\(\s*["']?(?<level>\d+|\w+\b(?![(]))/dg,
 ];
 const CONSTANT = /\b(JavaVersion\.VERSION_|JvmTarget\.JVM_)(\d[\d_]*)/g;
@@ -100,7 +100,11 @@ export function raiseInScript(file: string, text: string, to: string, wishes: Re
         !/current\(\)|[<>]|[=!]=/.test(code.slice(jvm.lineStart(code, index), index)),
     )
     .map(({ 0: whole, 1: prefix, index }) => ({ start: index, end: index + whole.length, text: `${prefix}${JAVA}` }));
-  return jvm.splice(text, ...literals, ...constants, ...variableSplices(file, uncommented, wishes));
+  // `jvmTarget = "11"` may be both a setting and a variable.
+  const variables = variableSplices(file, uncommented, wishes).filter(
+    (one) => !literals.some(({ start }) => start === one.start),
+  );
+  return jvm.splice(text, ...literals, ...constants, ...variables);
 }
 
 export function variableSplices(file: string, text: string, wishes: ReadonlyMap<string, Wish[]>): jvm.Splice[] {

@@ -33,13 +33,14 @@ export function upgradeSteps({ to, bazel }: ScriptOptions, filesOf: (repo: Repo)
       await upgradeGradle(work, modules);
     }),
     scripted('move to Java 17', async (work) => {
-      await moveToJava17(work);
-      await moveWrappers(work);
+      const files = (await modulesOf(work)).flatMap((module) => (module.kind === 'other' ? [] : module.files));
+      await moveToJava17(work, files);
+      await moveWrappers(work, files);
     }),
     scripted('rewrite the sources', upgradeSources),
     scripted('rename the settings', upgradeSettings),
-    scripted('add the modules that were split out', addNeeds),
     ...(bazel ? [step('run buildozer', (repo) => runBuildozer(repo, bazel.buildozer))] : []),
+    scripted('add the modules that were split out', addNeeds),
     // Last, so that its lines are those of the finished change.
     scripted('look for what is left', async (work) => {
       const modules = await modulesOf(work);

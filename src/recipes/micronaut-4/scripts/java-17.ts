@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { jvm } from 'drover/toolkit';
 import { JAVA } from './platform.ts';
-import { javaWish } from './wishes.ts';
+import { isBelow } from './wishes.ts';
 import type { Work } from './work.ts';
 
 /** A place that names a JDK older than 17. */
@@ -17,6 +17,7 @@ interface Format {
   next(pin: string): string | undefined;
 }
 
+const isOld = (version: string): boolean => isBelow(version, String(JAVA));
 const PLAIN = /^(1\.)?\d+(\.(\d+|x))*$/;
 const plain = (pin: string): string | undefined => (PLAIN.test(pin) ? String(JAVA) : undefined);
 /** A release that these managers have. They take no bare major. */
@@ -50,7 +51,7 @@ export function oldJdksIn(file: string, text: string): OldJdk[] {
       const pin = match.groups?.pin ?? '';
       // Vendors have digits in their names too: `openjdk64-11.0.2`, `22.3.r11-grl`.
       const level = /(?:\.r|java)(\d+)/.exec(pin)?.[1] ?? /(?:^|-)(\d[\d.]*)/.exec(pin)?.[1] ?? '';
-      return javaWish(level) ? [{ ...jvm.groupSpan(match, 'pin'), text: format.next(pin) }] : [];
+      return isOld(level) ? [{ ...jvm.groupSpan(match, 'pin'), text: format.next(pin) }] : [];
     });
   }
   const images = [...text.matchAll(IMAGE)].flatMap((match) => {
@@ -61,7 +62,7 @@ export function oldJdksIn(file: string, text: string): OldJdk[] {
       pin,
     )?.[1];
     const next = SAME_TAGS.test(pin) ? pin.replace(SAME_TAGS, (_, head, tail) => `${head}${JAVA}${tail}`) : undefined;
-    return javaWish(level ?? '') ? [{ ...jvm.groupSpan(match, 'pin'), text: next }] : [];
+    return isOld(level ?? '') ? [{ ...jvm.groupSpan(match, 'pin'), text: next }] : [];
   });
   const levels = [...text.matchAll(LEVEL_KEY)].flatMap((match) => {
     const value = match.groups?.value ?? '';
@@ -69,7 +70,7 @@ export function oldJdksIn(file: string, text: string): OldJdk[] {
     const numbers = value.includes('$') ? [] : [...value.matchAll(/\d[\d.x]*/g)];
     // Which jobs of a matrix are still wanted is for its owner to say.
     const text = numbers.length === 1 ? String(JAVA) : undefined;
-    const old = numbers.find(([number]) => javaWish(number));
+    const old = numbers.find(([number]) => isOld(number));
     return old ? [{ start: start + old.index, end: start + old.index + old[0].length, text }] : [];
   });
   return [...images, ...levels];
@@ -79,8 +80,8 @@ export const namesJdk = (file: string): boolean =>
   FORMATS.some((one) => one.file.test(posix.basename(file))) ||
   /(^|[/.])(Docker|Container)file[\w.-]*$|^\.github\/.*\.ya?ml$|(^|\/)\.gitlab-ci\.yml$/.test(file);
 
-export async function moveToJava17(work: Work): Promise<void> {
-  for (const file of work.own.filter(namesJdk)) {
+export async function moveToJava17(work: Work, files: readonly string[]): Promise<void> {
+  for (const file of files.filter(namesJdk)) {
     const splices = (text: string): jvm.Splice[] =>
       oldJdksIn(file, text).flatMap((one) => (one.text ? [{ ...one, text: one.text }] : []));
     await work.edit(file, (text) => jvm.splice(text, ...splices(text)), /java|jdk|^\W*\d/i);

@@ -1,8 +1,9 @@
 import { jvm } from 'drover/toolkit';
 import { successorOf } from './coordinates.ts';
 import { RELEASES } from './platform.ts';
-import { artifactsOf, type PomFile, resolve, sectionsOf } from './poms.ts';
+import { artifactsOf, type PomFile, reference, resolve, sectionsOf } from './poms.ts';
 import { agreed, javaWish, kotlinWish, raise, type Wish, wishFor } from './wishes.ts';
+import type { Work } from './work.ts';
 
 /** A place that asks for a version, which may be written there or in a property. */
 export interface Site {
@@ -10,7 +11,7 @@ export interface Site {
   wish: Wish;
 }
 
-const LEVEL = /^((jdk|release|java)\.version|maven\.compiler\.(source|target|release)|kotlin\.compiler\.jvmTarget)$/;
+const LEVEL = /^((jdk|java)\.version|maven\.compiler\.(source|target|release)|kotlin\.compiler\.jvmTarget)$/;
 const LEVEL_SETTINGS: Record<string, string[]> = {
   'maven-compiler-plugin': ['source', 'target', 'release'],
   'kotlin-maven-plugin': ['jvmTarget'],
@@ -35,6 +36,7 @@ export function sitesIn(pom: jvm.Pom, to: string): Site[] {
   const sites = (elements: readonly jvm.Element[], wish: Wish | undefined): Site[] =>
     wish ? elements.map((element) => ({ element, wish })) : [];
   const ofProperty = (name: string): Wish | undefined => {
+    if (name === 'release.version') return (level) => (level.includes('.') ? undefined : javaWish(level));
     if (LEVEL.test(name)) return javaWish;
     if (/^kotlin(\.v|V)ersion$/.test(name)) return kotlinWish;
     const [group, artifact] = OVERRIDES[name]?.split(':') ?? [];
@@ -86,4 +88,19 @@ export function raiseVersions(xml: string, to: string, wishes: ReadonlyMap<strin
     return version ? [jvm.textSplice(xml, element, version)] : [];
   });
   return jvm.splice(xml, ...splices);
+}
+
+/** A parent that is not the row's may hold an old version that only this POM uses. The POM then gets its own. */
+export function overrideOld(lineage: readonly PomFile[], { own, to }: Work): string {
+  const [first] = lineage;
+  if (!first) throw new Error('A lineage begins with its POM.');
+  let xml = first.text;
+  for (const [name, wishes] of propertyWishes([lineage], to)) {
+    const holder = lineage.find(({ pom }) => pom.properties.has(name));
+    const version = agreed(wishes, holder?.pom.properties.get(name)?.text ?? '');
+    const isUsed = first.text.includes(reference(name));
+    if (holder && version && version !== to && isUsed && !own.includes(holder.file))
+      xml = jvm.setPomProperty(xml, name, version);
+  }
+  return xml;
 }

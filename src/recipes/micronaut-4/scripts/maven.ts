@@ -1,6 +1,6 @@
 import { jvm } from 'drover/toolkit';
-import { keepProcessorOrder, renameArtifacts, unpinModules } from './maven-coordinates.ts';
-import { propertyWishes, raiseVersions } from './maven-versions.ts';
+import { keepProcessorOrder, renameArtifacts, unpinModules, withText } from './maven-coordinates.ts';
+import { overrideOld, propertyWishes, raiseVersions } from './maven-versions.ts';
 import type { Module } from './modules.ts';
 import { isPom, lineageOf, readPoms } from './poms.ts';
 import type { Work } from './work.ts';
@@ -22,7 +22,8 @@ export async function upgradePoms(work: Work, modules: readonly Module[]): Promi
       (xml) => {
         jvm.readPom(xml, build);
         const unpinned = unpinModules(renameArtifacts(xml, module), module, work.to);
-        return keepProcessorOrder(raiseVersions(unpinned, work.to, wishes), module);
+        const raised = raiseVersions(unpinned, work.to, wishes);
+        return keepProcessorOrder(overrideOld(withText(module.lineage, raised), work), module);
       },
       /./,
     );

@@ -28,6 +28,7 @@ export interface Module {
 const OTHER_FRAMEWORK = /org\.springframework\.boot|io\.quarkus|io\.dropwizard|com\.android/;
 
 export const isScript = (file: string): boolean => /\.gradle(\.kts)?$/.test(file);
+export const isBazel = (file: string): boolean => /(^|\/)BUILD(\.bazel)?$|\.bzl$/.test(file);
 export const isSource = (file: string): boolean => /\.(java|kt|groovy)$/.test(file);
 export const isTest = (file: string): boolean => /(^|\/)src\/(it|test\w*|\w+Test)\//.test(file);
 
@@ -49,7 +50,7 @@ export async function modulesOf(work: Work): Promise<Module[]> {
     const pom = poms.get(build ?? '');
     const lineage = pom ? lineageOf(pom, poms) : [];
     const gradle = build && isScript(build) ? await gradleModule(work, build) : undefined;
-    const declared = gradle?.declared ?? lineage.flatMap(dependenciesOf);
+    const declared = build ? (gradle?.declared ?? lineage.flatMap(dependenciesOf)) : await labelled(work, files);
     const texts = [...lineage.map(({ text }) => text), ...(gradle?.texts ?? [])];
     if (build && texts.length === 0) texts.push(await work.peek(build));
     const written = texts.join('\n');
@@ -86,6 +87,24 @@ const dependenciesOf = ({ pom }: PomFile): Module['declared'] =>
       forTests: jvm.textAt(one.element, 'scope') === 'test',
       atRunTime: jvm.textAt(one.element, 'scope') === 'runtime',
     }));
+
+/** Micronaut's modules, by the labels that rules_jvm_external gives them. */
+async function labelled(work: Work, files: readonly string[]): Promise<Module['declared']> {
+  const declared: Module['declared'] = [];
+  for (const file of files.filter(isBazel)) {
+    for (const [, group = '', artifact = ''] of (await work.peek(file)).matchAll(
+      /\/\/:(io_micronaut\w*?)_(micronaut_\w+)/g,
+    )) {
+      declared.push({
+        group: group.replaceAll('_', '.'),
+        artifact: artifact.replaceAll('_', '-'),
+        forTests: false,
+        atRunTime: false,
+      });
+    }
+  }
+  return declared;
+}
 
 async function gradleModule(
   work: Work,

@@ -89,8 +89,9 @@ export async function needsOf(work: Work, module: Module): Promise<Need[]> {
   const isApplication =
     hasMicronautPlugin(module) &&
     module.scripts.some(({ text }) => /\bruntime[\s(=]+["']|\.application["']/.test(text));
-  if (module.files.some(isSource) && (isApplication || speakers.length > 0)) {
-    const isForTests = !isApplication && speakers.every(({ forTests }) => forTests);
+  const client = usage(/^io\.micronaut\.http\.client\./);
+  if (module.files.some(isSource) && (isApplication || client || speakers.length > 0)) {
+    const isForTests = !isApplication && client !== 'main' && speakers.every(({ forTests }) => forTests);
     add('io.micronaut:micronaut-jackson-databind', isForTests ? 'test' : 'compile', HAS_JSON);
   }
   for (const { uses, needs: notation, unless, scope } of BY_NAME) {

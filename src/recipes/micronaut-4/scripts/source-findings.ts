@@ -1,5 +1,6 @@
 import type { Finding } from 'drover';
 import { jvm } from 'drover/toolkit';
+import { hasFallback } from './fallbacks.ts';
 import { beanObjects } from './kotlin-objects.ts';
 import { declares, isSource, isTest, type Module } from './modules.ts';
 import { newName } from './new-names.ts';
@@ -45,6 +46,7 @@ const SILENT: {
 export async function reportSources(work: Work, modules: readonly Module[]): Promise<void> {
   const users = await possibleUsers(work, work.own);
   for (const module of modules) {
+    if (module.kind === 'micronaut') await reportFallbacks(work, module);
     for (const file of module.files.filter(isSource)) {
       const text = await work.peek(file);
       const found = unlessBroken(() =>
@@ -58,6 +60,18 @@ export async function reportSources(work: Work, modules: readonly Module[]): Pro
       if (module.kind === 'plain' && found?.length) break;
     }
   }
+}
+
+/** The clients may be another module's, or in Groovy, where `keepFallbacks` does not reach them. */
+async function reportFallbacks(work: Work, { files }: Module): Promise<void> {
+  let fallback: [file: string, at: number] | undefined;
+  for (const file of files.filter(isSource)) {
+    const text = await work.peek(file);
+    if (text.includes('@Recoverable')) return;
+    if (hasFallback(text)) fallback ??= [file, text.search(/@[\w.]*Fallback/)];
+  }
+  const message = 'A client now calls its fallback only if it is @Recoverable, and this module has none that is.';
+  if (fallback) await work.report(...fallback, { code: 'fallback-not-called', message, needsPerson: true });
 }
 
 function inMicronaut(

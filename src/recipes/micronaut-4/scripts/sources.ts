@@ -6,6 +6,7 @@ import { objectsToClasses } from './kotlin-objects.ts';
 import { isSource, micronautModules } from './modules.ts';
 import { newName } from './new-names.ts';
 import { renameMessageKeys, renameTypes } from './rename-types.ts';
+import { addRequestTypes } from './request-types.ts';
 import type { Work } from './work.ts';
 
 /** Every source of the repository, if one of these files may hold an object that is a bean. */
@@ -28,7 +29,7 @@ export async function upgradeSources(work: Work): Promise<void> {
     for (const file of sources) recovers ||= hasFallback(await work.peek(file));
     for (const file of sources) {
       await work.edit(file, (text) => {
-        const renamed = objectsToClasses(file, renameTypes(file, text, optional), users);
+        const renamed = objectsToClasses(file, addRequestTypes(file, renameTypes(file, text, optional)), users);
         const result = recovers ? keepFallbacks(file, renamed) : renamed;
         // Tokens alone would let a Java file with a syntax error be edited.
         if (result !== text && file.endsWith('.java')) jvm.parseSource(file, text);

@@ -18,7 +18,8 @@ export const raise =
 
 export const toMajorOf = (version: string): Wish => raise(version.split('.')[0] ?? version, version);
 
-export const javaWish: Wish = raise(String(JAVA), String(JAVA));
+/** Only for what reads as a language level, since a name such as `release.version` may mean something else. */
+export const javaWish: Wish = (level) => (/^(1\.[6-8]|1\.1[0-6]|[6-9]|1[0-6])$/.test(level) ? String(JAVA) : undefined);
 export const kotlinWish: Wish = raise('1.9', KOTLIN);
 
 /** Libraries whose older versions fail beside Micronaut 4 or on Java 17, some silently: no log line, no test found. */

@@ -20,8 +20,8 @@ export function oldWrapper(file: string, text: string): (jvm.Splice & { isChecke
 }
 
 /** One that checks its download stays: the new sum is not at hand, and dropping it would weaken the build. */
-export async function moveWrappers(work: Work): Promise<void> {
-  for (const file of work.own.filter(isWrapper)) {
+export async function moveWrappers(work: Work, files: readonly string[]): Promise<void> {
+  for (const file of files.filter(isWrapper)) {
     await work.edit(
       file,
       (text) => {
