@@ -6,6 +6,7 @@ import * as jvm from './index.ts';
 const names = (file: string, text: string): string[] => jvm.qualifiedNames(file, text).map(({ name }) => name);
 
 test.each([
+  ['A.java', '// c.d\ra.b'],
   ['A.java', 'a.b(\'"\', "c.d \\" e.f"); /* g.h */ String s = """\n i.j "k.l" """; // m.n'],
   ['A.kt', 'fun `it\'s`() = "c.d ${a.b("e.f")}" /* /* g.h */ i.j */ + """k.l\\""""'],
   ['A.groovy', "x = ~/c.d'/; y = 4 / a.b / 2; z = '''e.f'''; w = $/g.h/$; v = 'i.j ${k.l}'"],

@@ -42,7 +42,9 @@ export function tokensOf(file: string, text: string): Tokens {
 
   function commentEnd(start: number): number | undefined {
     if (text.startsWith('//', start) || (start === 0 && text.startsWith('#!'))) {
-      return text.indexOf('\n', start) + 1 || text.length;
+      const ending = /[\r\n]/g;
+      ending.lastIndex = start;
+      return ending.exec(text)?.index ?? text.length;
     }
     if (!text.startsWith('/*', start)) return undefined;
     const marks = language === 'kotlin' ? /\/\*|\*\//g : /\*\//g;

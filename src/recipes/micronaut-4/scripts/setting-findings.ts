@@ -10,18 +10,21 @@ const ORIGINS = /^micronaut\.server\.cors\.configurations\.[^.]+\.allowed-origin
 const CLOUD = /-(cloud|ec2|gcp|azure|oraclecloud|digitalocean|ibm)\.\w+$/;
 /** Where keys are also written: in `@Property`, and as the variables of a deployment. */
 const MAY_SET_KEYS = /\.(java|kts?|groovy|gradle|ya?ml|properties|toml|json|conf|env|sh|tf)$|Dockerfile/;
-const OLD_KEY = new RegExp(
-  `(?<![a-z][._])(${RENAMED_KEYS.map(([from]) => from.replace(/[.-]/g, '[._-]?').replace('*', '[\\w-]+')).join('|')})(?![a-z])`,
-  'gi',
-);
+const OLD_KEYS = RENAMED_KEYS.map(([from, to]) => ({
+  pattern: new RegExp(`(?<![a-z][._])${from.replace(/[.-]/g, '[._-]?').replace('*', '[\\w-]+')}(?![a-z])`, 'gi'),
+  to,
+}));
 
 export async function reportSettings(work: Work, modules: readonly Module[]): Promise<void> {
   for (const { kind, files } of modules.filter((module) => module.kind !== 'other')) {
     for (const file of files.filter((one) => MAY_SET_KEYS.test(one))) {
       const text = await work.peek(file);
-      for (const { 0: key, index } of text.matchAll(OLD_KEY)) {
+      const old = OLD_KEYS.flatMap(({ pattern, to }) =>
+        [...text.matchAll(pattern)].map((match) => ({ key: match[0], index: match.index, to })),
+      );
+      for (const { key, index, to } of old) {
         if (/^\s*(#|\/\/|\*)/.test(text.slice(jvm.lineStart(text, index), index))) continue;
-        const message = `Micronaut 4 ignores ${key}. docs/micronaut-scripts.md has its new name.`;
+        const message = `Micronaut 4 ignores ${key}. It is now ${to}.`;
         await work.report(file, index, { code: 'old-key', message, needsPerson: true });
       }
       if (kind !== 'micronaut' || !isSettings(file)) continue;
