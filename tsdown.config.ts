@@ -14,6 +14,8 @@ const PUBLIC = {
 const BUNDLED = [
   ...['kysely', 'execa', 'zod', 'yaml', 'semver', 'dockerfile-ast', 'diff', 'tap-parser', 'fast-xml-parser'],
   ...['csv-parse', 'csv-stringify', 'smol-toml', 'commander', 'picomatch'],
+  // It asks for Node 22, for which Yarn would refuse to install Drover on Node 20.
+  'pg-boss',
 ];
 
 const skillFiles = (name: string): string[] =>

@@ -4,7 +4,9 @@ import type { AttachmentId } from '../model/evidence.ts';
 import { TITLE } from '../model/plan.ts';
 import { isChange, type NewRow, type Patch, type Row, type Status } from '../model/row.ts';
 import type { Attachments, Stage, StageBoard } from '../model/stage.ts';
+import type { Commons } from '../model/worker.ts';
 import { type Application, admitRow } from './admit-row.ts';
+import { commonsOn } from './commons.ts';
 import { Feed } from './feed.ts';
 import { Fixes } from './fixes.ts';
 import { insertRow } from './insert-row.ts';
@@ -12,14 +14,16 @@ import { heldUnder, isLeased, namedLease, withLease } from './leases.ts';
 import { Ledger } from './ledger.ts';
 import { Notebook } from './notebook.ts';
 import { type Placement, placeRows } from './place-rows.ts';
-import { hastenPolls, Queue, rowsIn, type Scope } from './queue.ts';
+import { hastenPolls, type Post, Queue, rowsIn, type Scope } from './queue.ts';
 import { type History, readHistories, readRows } from './read-rows.ts';
+import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
 import { refuseIfStale, type Seen } from './seen.ts';
 import { type Command, checkEdit, commandPatch, editPatch, revertPatch } from './steering.ts';
 import { assemble, lockRow, readRow, type StoredRow } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
 import { Tokens } from './tokens.ts';
+import { traitsOf } from './traits.ts';
 import { type EventDetail, writeRow } from './write-row.ts';
 
 export interface RowEvent extends EventDetail {
@@ -34,6 +38,9 @@ export interface MigrationRecord {
   source: unknown;
   hash: string;
 }
+
+/** Calls `wake` when a row may have work. */
+export type Listen = (wake: () => Promise<void>) => Promise<void>;
 
 interface Act {
   person: string;
@@ -53,9 +60,16 @@ export class Board implements Attachments {
   readonly runs: Runs;
   readonly fixes: Fixes;
   readonly tokens: Tokens;
+  readonly roster: Roster;
+  /** These two are there only on a board that several machines can share. */
+  readonly commons?: Commons;
+  readonly listen?: Listen;
   readonly #db: Database;
 
-  constructor(db: Database) {
+  constructor(db: Database, listen?: Listen) {
+    this.roster = new Roster(db);
+    this.commons = traitsOf(db).engine === 'postgres' ? commonsOn(db) : undefined;
+    this.listen = listen;
     this.#db = db;
     this.ledger = new Ledger(db);
     this.runs = new Runs(db);
@@ -67,8 +81,8 @@ export class Board implements Attachments {
     return this.#db.destroy();
   }
 
-  queue(scope: Scope, stages: readonly Stage[]): Queue {
-    return new Queue(this.#db, scope, stages);
+  queue(scope: Scope, stages: readonly Stage[], post?: Post): Queue {
+    return new Queue(this.#db, scope, stages, post);
   }
 
   notebook(id: number): Notebook {

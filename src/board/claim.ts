@@ -26,11 +26,14 @@ export class Claim {
   readonly stage: Stage;
   readonly #db: Database;
   readonly #leases: Lease[];
+  readonly #hash?: string;
   /** Somebody else has written to the row since it was claimed. */
   #woken = false;
   #previous: Promise<unknown> = Promise.resolve();
 
-  constructor(db: Database, stored: StoredRow, stage: Stage, lease: Lease) {
+  /** With a `hash`, it holds only while the migration has that definition. */
+  constructor(db: Database, stored: StoredRow, stage: Stage, lease: Lease, hash?: string) {
+    this.#hash = hash;
     this.#db = db;
     this.stored = stored;
     this.stage = stage;
@@ -53,6 +56,11 @@ export class Claim {
   /** Renews the leases, and throws `WriteRefused` when going on would be wasted work. */
   renew(): Promise<void> {
     return this.#inTurn(async () => this.#confirm(this.#db, await readRow(this.#db, this.row.id)));
+  }
+
+  /** Throws `WriteRefused` once a lease is lost. For just before an effect that the board cannot refuse. */
+  vouch(): Promise<void> {
+    return this.#inTurn(() => this.#keepLeases(this.#db));
   }
 
   /** Throws unless the stage declared these cells, and they can be stored. */
@@ -114,9 +122,17 @@ export class Claim {
     });
   }
 
-  async #confirm(db: Database, current: StoredRow): Promise<void> {
+  async #keepLeases(db: Database): Promise<void> {
     for (const lease of this.#leases) {
       if (!(await renewLease(db, lease))) throw new WriteRefused(`The lease ${lease.name} was lost.`);
+    }
+  }
+
+  async #confirm(db: Database, current: StoredRow): Promise<void> {
+    await this.#keepLeases(db);
+    if (this.#hash) {
+      const known = db.selectFrom('migrations').select('hash').where('name', '=', this.row.migration);
+      if ((await known.executeTakeFirst())?.hash !== this.#hash) throw new WriteRefused('The definition changed.');
     }
     // A retry of a queued row leaves its status as it is, and shows only in the base and change that it clears.
     const changed = [...Object.keys(this.stage.picks), 'base', 'change'].find(

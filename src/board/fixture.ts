@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Kysely, PostgresDialect, sql } from 'kysely';
-import pg from 'pg';
+import { sql } from 'kysely';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { type Postgres, startPostgres } from '../../tests/support/postgres.ts';
 import type { Change } from '../model/evidence.ts';
@@ -11,6 +10,7 @@ import type { Stage } from '../model/stage.ts';
 import { Board } from './board.ts';
 import type { Claim } from './claim.ts';
 import { upgradeFormat } from './format.ts';
+import { openPostgres } from './postgres/index.ts';
 import { openSqlite } from './sqlite.ts';
 import type { Database, Engine } from './tables.ts';
 
@@ -33,10 +33,7 @@ export function databasesOn(engine: Engine): () => Promise<Database> {
 
 async function emptySchema({ connection }: Postgres): Promise<Database> {
   const schema = `board_${randomUUID().replaceAll('-', '')}`;
-  const pool = new pg.Pool({ ...connection, ssl: false, options: `-c search_path=${schema}` });
-  // A pool's end does not wait for its sockets, so the server's shutdown can still reach an idle one.
-  pool.on('error', () => {});
-  const db: Database = new Kysely({ dialect: new PostgresDialect({ pool }) });
+  const { db } = await openPostgres({ ...connection, options: `-c search_path=${schema}` });
   await sql`create schema ${sql.id(schema)}`.execute(db);
   return db;
 }

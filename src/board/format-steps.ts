@@ -1,4 +1,4 @@
-import type { CreateTableBuilder } from 'kysely';
+import { type CreateTableBuilder, sql } from 'kysely';
 import type { Database, Engine } from './tables.ts';
 
 type Table = CreateTableBuilder<string, string>;
@@ -87,4 +87,34 @@ export async function addTokens(db: Database): Promise<void> {
     .addColumn('server', 'text')
     .addPrimaryKeyConstraint('tokens_key', ['hash'])
     .execute();
+}
+
+export async function addWorkers({ schema }: Database): Promise<void> {
+  const workers = texts(
+    schema.createTable('workers'),
+    'id',
+    'name',
+    'version',
+    'state',
+    'posts',
+    'started_at',
+    'expires_at',
+  );
+  const statements = [
+    texts(schema.createTable('orders'), 'migration', 'origin', 'terms').addPrimaryKeyConstraint('orders_key', [
+      'migration',
+      'origin',
+    ]),
+    integers(workers, 'slots').addPrimaryKeyConstraint('workers_key', ['id']),
+    texts(ofRow(schema.createTable('declines')), 'worker', 'why', 'expires_at').addPrimaryKeyConstraint(
+      'declines_key',
+      ['row_id', 'worker'],
+    ),
+    schema
+      .createIndex('rows_next')
+      .on('rows')
+      .columns(['migration', 'priority', 'id'])
+      .where(sql.ref('wake_at'), 'is not', null),
+  ];
+  for (const statement of statements) await statement.execute();
 }

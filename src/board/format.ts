@@ -1,12 +1,12 @@
 import { sql } from 'kysely';
 import { DroverError } from '../model/errors.ts';
-import { addAgentTables, addTokens, createMeta, createTables } from './format-steps.ts';
+import { addAgentTables, addTokens, addWorkers, createMeta, createTables } from './format-steps.ts';
 import type { Database, Engine } from './tables.ts';
 
 export type FormatStep = (db: Database, engine: Engine) => Promise<void>;
 
 /** Step n turns format n - 1 into format n. A released step never changes: add another. */
-export const FORMAT_STEPS: readonly FormatStep[] = [createTables, addAgentTables, addTokens];
+export const FORMAT_STEPS: readonly FormatStep[] = [createTables, addAgentTables, addTokens, addWorkers];
 
 /** Any number would do, as long as every Drover uses the same. */
 const UPGRADE_LOCK = 0x64726f76;

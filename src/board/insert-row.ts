@@ -3,6 +3,7 @@ import type { NewRow, Patch, Status } from '../model/row.ts';
 import { rowsIn } from './queue.ts';
 import { readRow } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
+import { traitsOf } from './traits.ts';
 import { appendEvent, UNSCORED_PRIORITY, writeRow } from './write-row.ts';
 
 interface Addition {
@@ -43,6 +44,7 @@ export async function insertRow(transaction: Database, row: NewRow, addition: Ad
     await transaction.insertInto('dependencies').values({ row_id: added.id, waits_for: awaited }).execute();
   }
   await appendEvent(transaction, added.id, actor, 'add', { to: status });
+  await traitsOf(transaction).ring?.(transaction, added.id);
   if (cells)
     await writeRow(transaction, await readRow(transaction, added.id), { actor, action: 'write', patch: cells });
   return added.id;

@@ -1,20 +1,20 @@
 import { randomUUID } from 'node:crypto';
+import { type Expression, sql } from 'kysely';
 import { isDead, thisProcess } from './holder.ts';
-import { type Database, now } from './tables.ts';
-
-export const LEASE_MS = 60_000;
+import type { Database } from './tables.ts';
+import { boardTime, traitsOf } from './traits.ts';
 
 export interface Lease {
   name: string;
   token: string;
 }
 
-const expiry = (): string => new Date(Date.now() + LEASE_MS).toISOString();
+export const expiry = (db: Database): Expression<string> => boardTime(db, traitsOf(db).leaseMs);
 
 export async function takeLease(db: Database, name: string, holder = thisProcess()): Promise<Lease | undefined> {
   return db
     .insertInto('leases')
-    .values({ name, token: randomUUID(), holder, expires_at: expiry() })
+    .values({ name, token: randomUUID(), holder, expires_at: expiry(db) })
     .onConflict((conflict) => conflict.column('name').doNothing())
     .returning(['name', 'token'])
     .executeTakeFirst();
@@ -24,7 +24,7 @@ export async function takeLease(db: Database, name: string, holder = thisProcess
 export async function renewLease(db: Database, { name, token }: Lease): Promise<boolean> {
   const { numUpdatedRows } = await db
     .updateTable('leases')
-    .set({ expires_at: expiry() })
+    .set({ expires_at: expiry(db) })
     .where('name', '=', name)
     .where('token', '=', token)
     .executeTakeFirstOrThrow();
@@ -39,7 +39,7 @@ export async function isLeased(db: Database, name: string): Promise<boolean> {
 
 /** What follows `prefix` in the names of the leases that living processes hold. */
 export async function heldUnder(db: Database, prefix: string): Promise<string[]> {
-  const leases = await db.selectFrom('leases').selectAll().where('expires_at', '>', now()).execute();
+  const leases = await db.selectFrom('leases').selectAll().where('expires_at', '>', boardTime(db)).execute();
   const held = leases.filter(({ name, holder }) => name.startsWith(prefix) && !isDead(holder));
   return held.map(({ name }) => name.slice(prefix.length));
 }
@@ -57,7 +57,7 @@ export async function withLease<Result>(
   await reclaimLeases(db);
   const lease = await takeLease(db, name);
   if (!lease) return undefined;
-  const heartbeat = setInterval(() => renewLease(db, lease).catch(() => {}), LEASE_MS / 4);
+  const heartbeat = setInterval(() => renewLease(db, lease).catch(() => {}), traitsOf(db).leaseMs / 4);
   try {
     return await work();
   } finally {
@@ -66,10 +66,19 @@ export async function withLease<Result>(
   }
 }
 
-/** Frees the leases of dead local processes, and those that ran out. This process's own outlast a suspended laptop. */
+/** Frees the leases of dead local processes, and those that ran out. */
 export async function reclaimLeases(db: Database): Promise<void> {
-  const others = await db.selectFrom('leases').selectAll().where('holder', '!=', thisProcess()).execute();
-  for (const lease of others) {
-    if (lease.expires_at < now() || isDead(lease.holder)) await releaseLease(db, lease);
+  const isOver = sql<boolean>`expires_at < ${boardTime(db)}`;
+  const leases = await db
+    .selectFrom('leases')
+    .select(['name', 'token', 'holder', isOver.as('over')])
+    .execute();
+  // On a laptop this process's own outlast its sleep. On a server, one whose taking went unanswered must run out.
+  const spared = traitsOf(db).engine === 'sqlite' ? thisProcess() : undefined;
+  const dead = new Set([...new Set(leases.map(({ holder }) => holder))].filter(isDead));
+  for (const { name, token, holder, over } of leases) {
+    const lease = db.deleteFrom('leases').where('name', '=', name).where('token', '=', token);
+    if (dead.has(holder)) await lease.execute();
+    else if (over && holder !== spared) await lease.where(isOver).execute();
   }
 }

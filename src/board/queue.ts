@@ -1,4 +1,4 @@
-import { type SelectQueryBuilder, sql } from 'kysely';
+import { type Expression, type SelectQueryBuilder, sql } from 'kysely';
 import { matches } from '../model/picks.ts';
 import type { Status } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
@@ -6,6 +6,7 @@ import { Claim } from './claim.ts';
 import { reclaimLeases, takeLease } from './leases.ts';
 import { lockRow, type StoredRow, type Wait } from './stored-row.ts';
 import { type Database, now, type Tables } from './tables.ts';
+import { listOf, traitsOf } from './traits.ts';
 import { writeRow } from './write-row.ts';
 
 /** The rows of one run: those that came from its targets, or all of the migration's when it names none. */
@@ -24,17 +25,34 @@ export function rowsIn(
 ): SelectQueryBuilder<Tables, 'rows', object> {
   const all = db.selectFrom('rows').where('migration', '=', migration);
   const rows = statuses ? all.where('status', 'in', statuses) : all;
-  if (ids) return rows.where('id', 'in', ids);
-  return origins ? rows.where('origin', 'in', origins) : rows;
+  if ((ids ?? origins)?.length === 0) return rows.where(sql<boolean>`1 = 0`);
+  if (ids) return rows.where('id', 'in', listOf(db, ids));
+  return origins ? rows.where('origin', 'in', listOf(db, origins)) : rows;
 }
+
+/** A worker's place under one order. It gets only that order's rows, and none that it has declined. */
+export interface Post {
+  worker: string;
+  /** As the order has them stored. */
+  terms: string;
+  hash: string;
+}
+
+const FIRST_PAGE = 16;
+const LATER_PAGE = 500;
+const LOCKED_AT_ONCE = 200;
 
 /** Hands out rows that have work, lowest risk first. Among equals the oldest goes first, so a started row finishes. */
 export class Queue {
   readonly #db: Database;
   readonly #scope: Scope;
   readonly #stages: readonly Stage[];
+  readonly #origins?: ReadonlySet<string>;
+  readonly #post?: Post;
 
-  constructor(db: Database, scope: Scope, stages: readonly Stage[]) {
+  constructor(db: Database, scope: Scope, stages: readonly Stage[], post?: Post) {
+    this.#post = post;
+    this.#origins = scope.origins && new Set(scope.origins);
     this.#db = db;
     this.#scope = scope;
     this.#stages = stages;
@@ -42,54 +60,89 @@ export class Queue {
 
   /** A new run may have other flags and stages, and the world has moved on, so every row gets another look. */
   async wakeAll({ recheck }: { recheck: boolean }): Promise<void> {
-    await this.#db.transaction().execute(async (transaction) => {
-      for (const { id } of await rowsIn(transaction, this.#scope).select('id').execute()) {
-        const stored = await lockRow(transaction, id);
-        const { status, reason } = stored.row;
-        await endWaits(transaction, stored, ({ kind }) => kind === 'rest');
-        if (recheck && status === 'review' && reason?.recheck) {
-          await writeRow(transaction, stored, { actor: 'run', action: 'recheck', patch: { status: reason.resumeAt } });
-        }
+    await this.#eachLocked(rowsIn(this.#db, this.#scope), async (transaction, stored) => {
+      const { status, reason } = stored.row;
+      await endWaits(transaction, stored, ({ kind }) => kind === 'rest');
+      if (recheck && status === 'review' && reason?.recheck) {
+        await writeRow(transaction, stored, { actor: 'run', action: 'recheck', patch: { status: reason.resumeAt } });
       }
     });
   }
 
   /** Rows have moved, so it may be the turn of those that waited for them. */
   async wakeTurns(): Promise<void> {
-    await this.#db.transaction().execute(async (transaction) => {
-      const waiting = rowsIn(transaction, this.#scope).select('id').where('waits', 'like', '%"turn":true%');
-      for (const { id } of await waiting.execute()) {
-        await endWaits(transaction, await lockRow(transaction, id), ({ turn }) => turn === true);
-      }
-    });
+    await this.#eachLocked(
+      this.#available(this.#scope).where('waits', 'like', '%"turn":true%'),
+      (transaction, stored) => endWaits(transaction, stored, ({ turn }) => turn === true),
+    );
   }
 
   async claim(): Promise<Claim | undefined> {
     await reclaimLeases(this.#db);
+    const { origins, ...scope } = this.#scope;
+    let after: { priority: number; id: number } | undefined;
     for (;;) {
-      const due = await rowsIn(this.#db, this.#scope)
-        .select('id')
+      // Origins are sifted here, as sending tens of thousands with each claim would cost more than the claim.
+      const due = await this.#available(scope)
+        .select(['id', 'priority', 'origin'])
         .where('wake_at', '<=', now())
         .where(sql<boolean>`not exists (select 1 from leases where leases.name = 'row:' || "rows".id)`)
+        .$if(after !== undefined, (rows) =>
+          rows.where(sql<boolean>`(priority, id) > (${after?.priority}, ${after?.id})`),
+        )
         .orderBy('priority')
         .orderBy('id')
-        .limit(1)
-        .executeTakeFirst();
-      if (!due) return undefined;
-      const claim = await this.#db.transaction().execute((transaction) => this.#claimOrSleep(transaction, due.id));
-      if (claim) return claim;
+        .limit(after ? LATER_PAGE : FIRST_PAGE)
+        .execute();
+      for (const { id } of due.filter(({ origin }) => scope.ids || (this.#origins?.has(origin) ?? true))) {
+        const claim = await this.#db.transaction().execute((transaction) => this.#claimOrSleep(transaction, id));
+        if (claim) return claim;
+      }
+      if (due.length < FIRST_PAGE) return undefined;
+      after = due.at(-1);
     }
   }
 
-  /** The earliest time at which a row has work. It is in the past while a row is leased. */
-  async nextWake(): Promise<Date | undefined> {
-    const { earliest } = await rowsIn(this.#db, this.#scope)
+  /** The earliest time at which a row has work, but for these. It is in the past while a row is leased. */
+  async nextWake(except: readonly number[] = []): Promise<Date | undefined> {
+    const { earliest } = await this.#available(this.#scope)
+      .$if(except.length > 0, (rows) => rows.where('id', 'not in', listOf(this.#db, except)))
       .select((row) => row.fn.min<string | null>('wake_at').as('earliest'))
       .executeTakeFirstOrThrow();
     return earliest ? new Date(earliest) : undefined;
   }
 
+  /** In batches, so that no worker waits long for a row's lock. */
+  async #eachLocked(
+    rows: ReturnType<typeof rowsIn>,
+    work: (transaction: Database, stored: StoredRow) => Promise<void>,
+  ): Promise<void> {
+    const ids = await rows.select('id').orderBy('id').execute();
+    for (let start = 0; start < ids.length; start += LOCKED_AT_ONCE) {
+      await this.#db.transaction().execute(async (transaction) => {
+        for (const { id } of ids.slice(start, start + LOCKED_AT_ONCE))
+          await work(transaction, await lockRow(transaction, id));
+      });
+    }
+  }
+
+  #available(scope: Scope): ReturnType<typeof rowsIn> {
+    const rows = rowsIn(this.#db, scope);
+    if (!this.#post) return rows;
+    const { terms, worker } = this.#post;
+    const termsOf = (origin: Expression<string>): Expression<string> =>
+      sql`(select terms from orders where orders.migration = "rows".migration and orders.origin = ${origin})`;
+    return rows
+      .where(sql<boolean>`coalesce(${termsOf(sql.ref('rows.origin'))}, ${termsOf(sql.lit(''))}) = ${terms}`)
+      .where(sql<boolean>`not exists (select 1 from declines where row_id = "rows".id and worker = ${worker})`);
+  }
+
   async #claimOrSleep(transaction: Database, id: number): Promise<Claim | undefined> {
+    if (traitsOf(transaction).engine === 'postgres') {
+      // Workers that ask at once would otherwise queue up behind one row.
+      const free = transaction.selectFrom('rows').select('id').where('id', '=', id).forNoKeyUpdate().skipLocked();
+      if (!(await free.executeTakeFirst())) return undefined;
+    }
     const stored = await lockRow(transaction, id);
     // It has just gone to another loop, which must still find it awake.
     if (this.#scope.statuses?.includes(stored.row.status) === false) return undefined;
@@ -97,7 +150,7 @@ export class Queue {
     const ready = starts.find(({ at }) => at <= now());
     if (ready) {
       const lease = await takeLease(transaction, `row:${id}`);
-      return lease && new Claim(this.#db, stored, ready.stage, lease);
+      return lease && new Claim(this.#db, stored, ready.stage, lease, this.#post?.hash);
     }
     const [earliest = null] = starts.map(({ at }) => at).sort();
     await transaction.updateTable('rows').set({ wake_at: earliest }).where('id', '=', id).execute();
@@ -131,4 +184,5 @@ export async function hastenPolls(db: Database, ids: readonly number[]): Promise
 async function endWaits(transaction: Database, stored: StoredRow, ends: (wait: Wait) => boolean): Promise<void> {
   const waits = JSON.stringify(Object.fromEntries(Object.entries(stored.waits).filter(([, wait]) => !ends(wait))));
   await transaction.updateTable('rows').set({ waits, wake_at: now() }).where('id', '=', stored.row.id).execute();
+  if (waits !== JSON.stringify(stored.waits)) await traitsOf(transaction).ring?.(transaction, stored.row.id);
 }

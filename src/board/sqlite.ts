@@ -9,6 +9,7 @@ import {
   SqliteDriver,
 } from 'kysely';
 import type { Database } from './tables.ts';
+import { Traits } from './traits.ts';
 
 const BUSY_TIMEOUT_MS = 30_000;
 
@@ -49,5 +50,5 @@ export function openSqlite(file: string): Database {
       return new ImmediateDriver({ database });
     }
   }
-  return new Kysely({ dialect: new Dialect({ database }) });
+  return new Kysely({ dialect: new Dialect({ database }), plugins: [new Traits('sqlite')] });
 }

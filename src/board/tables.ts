@@ -86,6 +86,21 @@ export interface Tables {
     /** For a sign-in link, the process that it ends with. */
     server: string | null;
   };
+  /** What a run asked of workers, for the rows of one origin. The empty origin stands for every other. */
+  orders: { migration: string; origin: string; terms: string };
+  /** `posts` says, for the terms of each order, whether the worker serves it or why not. */
+  workers: {
+    id: string;
+    name: string;
+    version: string;
+    slots: number;
+    state: 'ready' | 'draining';
+    posts: string;
+    started_at: string;
+    expires_at: string;
+  };
+  /** A row that a worker lacks the means for. */
+  declines: { row_id: number; worker: string; why: string; expires_at: string };
 }
 
 export type Engine = 'sqlite' | 'postgres';

@@ -3,6 +3,7 @@ import { PLANS_CELL } from '../model/plan.ts';
 import { type Patch, VERDICT_CELLS } from '../model/row.ts';
 import { readRow, type StoredRow, type Waits } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
+import { traitsOf } from './traits.ts';
 
 export interface Write {
   /** A stage's or a person's name. */
@@ -70,6 +71,7 @@ export async function writeRow(transaction: Database, stored: StoredRow, write: 
     .where('id', '=', id)
     .execute();
   if (status !== from) await wakeDependents(transaction, id);
+  await traitsOf(transaction).ring?.(transaction, id);
   const named = written.map(([name]) => name).filter((name) => !name.startsWith(PLANS_CELL));
   await appendEvent(transaction, id, write.actor, write.action, {
     ...(status !== from ? { from, to: status } : {}),

@@ -7,7 +7,7 @@ import { nodeToolchains } from '../../workspace/toolchains/index.ts';
 import { openSandbox } from '../choose-sandbox.ts';
 import { openHosts } from '../hosts.ts';
 import type { SandboxChoice } from '../options.ts';
-import { cacheDir, homeDir, VERSION, withBoard } from '../settings.ts';
+import { boardPlace, cacheDir, VERSION, withBoard } from '../settings.ts';
 import { columns, counted, oneLine, paint, print } from '../views/text.ts';
 
 interface Check {
@@ -42,7 +42,7 @@ function checks(): Check[] {
     },
     {
       name: 'board',
-      look: () => withBoard(async (board) => `${homeDir()}, ${counted((await board.list()).length, 'row')}`),
+      look: () => withBoard(async (board) => `${boardPlace()}, ${counted((await board.list()).length, 'row')}`),
     },
     {
       name: 'cache',

@@ -11,7 +11,7 @@ import { loadMigration } from '../load-migration.ts';
 import { moveRows, type Run } from '../move-rows.ts';
 import { ownOptions, type RecipeOptions } from '../recipes.ts';
 import { type JobFlags, runScanJobs } from '../scan-jobs.ts';
-import { homeDir, PACKAGE_DIR, VERSION, withBoard } from '../settings.ts';
+import { boardPlace, PACKAGE_DIR, VERSION, withBoard } from '../settings.ts';
 import { stopOnSignals } from '../stop.ts';
 import { targetsOf } from '../targets/index.ts';
 import { plainProgress } from '../views/progress.ts';
@@ -88,7 +88,7 @@ async function announce(board: Board, { url }: Server, runs: readonly Run[], fla
   // A browser sends no fragment to any server, so the token reaches no log.
   const link = flags.link && `${flags.url?.origin ?? url}/#token=${await board.tokens.createLink(person())}`;
   print(
-    `Serving the board in ${homeDir()} at ${url}`,
+    `Serving the board in ${boardPlace()} at ${url}`,
     names
       ? `Moving the rows of ${names}.`
       : 'To move rows as well, name their migration: drover serve <recipe|file.ts>',

@@ -4,7 +4,7 @@ import { DroverError } from '../../model/errors.ts';
 import { ownersOf, type Row } from '../../model/row.ts';
 import { dollars } from '../../model/spend.ts';
 import { signatureOfRow } from '../../repair/signature.ts';
-import { homeDir, withBoard } from '../settings.ts';
+import { boardPlace, withBoard } from '../settings.ts';
 import { causeLines } from '../views/causes.ts';
 import { pauseLines } from '../views/pause.ts';
 import { countsLine } from '../views/summary.ts';
@@ -63,7 +63,7 @@ export async function status(migration: string | undefined, format: { json?: boo
   const rows = stored.map(({ row }) => row);
   if (format.json) return print(JSON.stringify({ rows: rows.map(listed) }, null, 2));
   if (format.csv) return void process.stdout.write(toCsv(rows.map(listed), CSV_COLUMNS));
-  if (rows.length === 0) return print(`The board in ${homeDir()} has no rows. Try: drover demo`);
+  if (rows.length === 0) return print(`The board in ${boardPlace()} has no rows. Try: drover demo`);
 
   const extras = Object.entries(EXTRA_COLUMNS).filter(([, cellOf]) => rows.some(cellOf));
   const table = columns([
