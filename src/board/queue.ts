@@ -104,8 +104,9 @@ export class Queue {
   }
 
   /** The earliest time at which a row has work, but for these. It is in the past while a row is leased. */
-  async nextWake(except: readonly number[] = []): Promise<Date | undefined> {
+  async nextWake({ except = [], after }: { except?: readonly number[]; after?: Date } = {}): Promise<Date | undefined> {
     const { earliest } = await this.#available(this.#scope)
+      .where('wake_at', '>', after?.toISOString() ?? '')
       .$if(except.length > 0, (rows) => rows.where('id', 'not in', listOf(this.#db, except)))
       .select((row) => row.fn.min<string | null>('wake_at').as('earliest'))
       .executeTakeFirstOrThrow();

@@ -21,6 +21,7 @@ export interface Worker extends WorkerSummary {
 /** What a worker lacked may have been installed by then. */
 const DECLINE_MS = 10 * 60_000;
 const BATCH = 1000;
+const WITHDRAWN = '';
 
 /** The workers, and what runs have asked of them. */
 export class Roster {
@@ -39,8 +40,9 @@ export class Roster {
     await this.#db.transaction().execute(async (transaction) => {
       await transaction.updateTable('migrations').set({ hash: sql`hash` }).where('name', '=', migration).execute();
       const earlier = transaction.deleteFrom('orders').where('migration', '=', migration);
+      if (origins.includes('')) await earlier.execute();
       for (const other of await new Roster(transaction).orders()) {
-        if (origins.includes('') || isOutdated(other.terms)) await earlier.where('terms', '=', other.terms).execute();
+        if (isOutdated(other.terms)) await earlier.where('terms', '=', other.terms).execute();
       }
       const all = [...new Set(origins)].map((origin) => ({ migration, origin, terms }));
       for (let start = 0; start < all.length; start += BATCH) {
@@ -55,8 +57,21 @@ export class Roster {
     });
   }
 
+  /** No worker takes the scope's rows until the next order, unless that changes nothing. */
+  async withdraw(scope: Scope, next: string): Promise<void> {
+    const others = (await this.orders()).filter(
+      ({ migration, terms }) => migration === scope.migration && terms !== next,
+    );
+    if (others.length > 0) await this.order(scope, WITHDRAWN, () => false);
+  }
+
   orders(): Promise<Order[]> {
-    return this.#db.selectFrom('orders').select(['migration', 'terms']).distinct().execute();
+    return this.#db
+      .selectFrom('orders')
+      .select(['migration', 'terms'])
+      .where('terms', '!=', WITHDRAWN)
+      .distinct()
+      .execute();
   }
 
   /** This process counts as a worker for the length of a lease. */

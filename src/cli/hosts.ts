@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Board } from '../board/board.ts';
 import { discover } from '../forges/discover.ts';
-import { ForgeBusy } from '../forges/forge.ts';
+import { ForgeBusy, type ForgeOptions } from '../forges/forge.ts';
 import { type Home, Hosts } from '../forges/hosts.ts';
 import type { Search } from '../forges/search.ts';
 import { DroverError } from '../model/errors.ts';
@@ -12,7 +12,8 @@ const HOSTED = 'drover:hosted';
 const SEARCH_TRIES = 8;
 const MAX_SEARCH_WAIT_MS = 65 * 60_000;
 
-export const openHosts = (signal?: AbortSignal): Hosts => new Hosts({ env: process.env, cacheDir: cacheDir(), signal });
+export const openHosts = (signal?: AbortSignal, shared?: Pick<ForgeOptions, 'commons' | 'beforeWrite'>): Hosts =>
+  new Hosts({ env: process.env, cacheDir: cacheDir(), signal, ...shared });
 
 /** Finds each target's forge. `remember` has later runs refuse to go on without it. */
 export async function placeTargets(

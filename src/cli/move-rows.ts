@@ -4,7 +4,10 @@ import { CAPS } from '../board/ledger.ts';
 import type { Scope } from '../board/queue.ts';
 import { accompanied, whyUnheard } from '../fleet/companion.ts';
 import { Herald } from '../fleet/herald.ts';
-import { type FleetObserver, runFleet } from '../fleet/run-fleet.ts';
+import type { FleetObserver } from '../fleet/mover.ts';
+import { runFleet } from '../fleet/run-fleet.ts';
+import { type Shift, workShift } from '../fleet/shift.ts';
+import { Tenure } from '../fleet/tenure.ts';
 import { NEWS_KINDS, type NewsKind, openChat } from '../integrations/chat/index.ts';
 import { flawOf } from '../integrations/probes/index.ts';
 import { DEFAULT_MAX_RISK, defineMigration, languagesOf } from '../migration/definition.ts';
@@ -23,6 +26,7 @@ import { refuseToDropGuards } from './load-migration.ts';
 import { type MachineryFlags, withMachinery } from './machinery.ts';
 import { type Errand, reachOf, takeScope } from './reach.ts';
 import { skillLibrary } from './skills.ts';
+import { termsOf } from './terms.ts';
 import type { Progress } from './views/progress.ts';
 
 export interface RunFlags extends MachineryFlags, CrewFlags, HabitFlags {
@@ -33,25 +37,31 @@ export interface RunFlags extends MachineryFlags, CrewFlags, HabitFlags {
   concurrency?: number;
   /** Seconds. */
   poll?: number;
+  workers?: boolean;
+  detach?: boolean;
 }
 
 export interface Run extends Errand {
   flags: RunFlags;
+  /** For a worker, which serves an order that another process has placed. */
+  shift?: Shift;
 }
 
 const MIN_POLL_MS = 15_000;
 /** 500 pull requests are looked at every five minutes, which is what GitHub's limits have room for. */
 const POLL_MS_PER_HOSTED_ROW = 600;
 
+export const defaultConcurrency = (): number => Math.min(Math.max(availableParallelism(), 2), 8);
+
 /** Wires a run's adapters together, and moves its rows. */
 export async function moveRows(board: Board, run: Run, progress: Progress, signal: AbortSignal): Promise<Scope> {
-  const { record, notes, flags, only } = run;
+  const { record, notes, flags, only, shift } = run;
   const migration = defineMigration(withHabitFlags(run.migration, flags));
   const { name } = migration;
   const { env } = process;
   const { involved, allowed } = await reachOf(board, run);
   const reachable = [...involved, ...allowed];
-  await refuseToDropGuards(board, record);
+  if (!shift) await refuseToDropGuards(board, record);
   for (const flaw of (migration.watch?.probes ?? []).flatMap((probe) => flawOf(probe, env) ?? [])) {
     if (!flags.dryRun) throw new DroverError('probe-unreadable', flaw);
     progress.note(flaw);
@@ -74,10 +84,13 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       crew.spans.finished(after);
     },
   };
-  const hosts = openHosts(signal);
+  const tenure = new Tenure();
+  const hosts = openHosts(signal, { commons: board.commons, beforeWrite: tenure.vouch });
+  // Git asks for its credentials just before each push.
+  const authorize: typeof hosts.authorize = (source) => tenure.vouch().then(() => hosts.authorize(source));
   const place = async (some: readonly { target: string }[]): Promise<void> =>
     (await placeTargets(hosts, board, name, some)).remember();
-  const needs = { flags, hosts, hasAgents, signal, targets: reachable, note: progress.note };
+  const needs = { flags, hosts: { authorize }, hasAgents, signal, targets: reachable, note: progress.note };
 
   return withMachinery(
     { ...needs, signs: migration.pullRequest?.sign, languages: languagesOf(migration) },
@@ -90,7 +103,7 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       const hosted = involved.filter(({ target }) => hosts.of(target)).length;
       const pollMs = flags.poll ? flags.poll * 1000 : Math.max(MIN_POLL_MS, hosted * POLL_MS_PER_HOSTED_ROW);
       const census = new Census(board, name);
-      const { concurrency = Math.min(Math.max(availableParallelism(), 2), 8), dryRun = false, watch = false } = flags;
+      const { concurrency = defaultConcurrency(), dryRun = false, watch = false } = flags;
       const { note: warn } = progress;
       const wiring = { board, migration, hosts, allowed, env, dryRun, watch, note: warn, mask: crew.secrets.mask };
       const companions = only ? [] : await openCompanions({ ...wiring, pollMs: flags.poll && pollMs });
@@ -105,7 +118,7 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
         tellsReleases: isHeard('released'),
         whyUnheard: (row) => whyUnheard(row, { companions, signal }),
       });
-      const scope = await takeScope(board, run);
+      const scope = shift ? { migration: name } : await takeScope(board, run, termsOf(record, flags));
       if (!only) await board.setRecord(name, CAPS, crew.caps);
       const rows = (await board.list(scope)).map(({ row }) => row);
       // A row may go by another spelling of its repository than the one that was named.
@@ -119,11 +132,12 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       const stages = admitting(ownStages, { admitted, admit, pollMs, warn });
       const move = async (): Promise<void> => {
         progress.track((await board.list(scope)).map(({ row }) => row));
-        const moving = runFleet({ board, scope, stages, concurrency, dryRun, watch, signal, observer });
+        const loop = { board, scope, stages, concurrency, dryRun, watch, signal, observer, tenure };
+        const moving = shift ? workShift(loop, shift) : runFleet(loop);
         const tells = !dryRun && NEWS_KINDS.some(isHeard);
         return tells ? new Herald({ board, migration, census, chat, warn }).during(moving, signal) : moving;
       };
-      await accompanied(() => board.asLoop(name, move), { companions, signal, warn });
+      await accompanied(() => board.asLoop(name, move), { companions, signal, warn, leads: shift?.leads });
       // The last row to fail may have tripped the breaker with no other row left to notice.
       if (!dryRun) await pauseOf({ migration, census }, board.records(name));
       return scope;

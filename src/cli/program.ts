@@ -25,6 +25,8 @@ const STEERING: Record<Steering, string> = {
   skip: 'leave rows out of the migration',
 };
 
+const DRAIN_SECONDS = 600;
+
 export function program(): Command {
   const drover = new Command('drover')
     .description('Lands one change across many repositories, and merges only what the evidence supports.')
@@ -52,6 +54,7 @@ export function program(): Command {
       "a path, a git URL, github:org/glob, or @file with one a line (default: the migration's, or its rows)",
     )
     .option('--watch', 'keep going; otherwise stop when nothing can move soon')
+    .option('--detach', 'leave the rows to workers, and do not follow them')
     .action(async (name, targets, flags) => (await import('./commands/run.ts')).run(name, targets, flags));
 
   const evaluate = drover
@@ -66,7 +69,18 @@ export function program(): Command {
   const serve = addServerCommands(drover);
   for (const command of [run, serve]) {
     for (const option of [...loopOptions(), pollOption(), ...habitOptions()]) command.addOption(option);
+    command.option('--workers', 'leave the rows to workers, even if none is up yet');
   }
+
+  const worker = drover
+    .command('worker')
+    .description('move the rows that runs ask for, on a board on PostgreSQL')
+    .argument('[file.ts...]', 'the migrations that it has, beside the recipes')
+    .option('--name <name>', "for people (default: the machine's, and the process id)")
+    .option('--drain-seconds <n>', 'how long stages may go on after SIGTERM', wholeNumber(0, 86_400), DRAIN_SECONDS)
+    .addOption(concurrencyOption())
+    .action(async (names, flags) => (await import('./commands/worker.ts')).worker(names, flags));
+  for (const option of gateOptions()) worker.addOption(option);
   for (const command of [run, serve, evaluate]) for (const option of agentOptions()) command.addOption(option);
   for (const command of [init, run, serve, evaluate]) for (const option of recipeOptions()) command.addOption(option);
 

@@ -5,12 +5,15 @@ import { DroverError } from '../model/errors.ts';
 import { enrol } from './enrol.ts';
 import type { LoadedMigration } from './load-migration.ts';
 import { type ResolvedTargets, resolveTargets, type Target } from './targets/index.ts';
+import { readTerms } from './terms.ts';
 
 export interface Errand extends LoadedMigration, ResolvedTargets {
   /** Works on these rows alone, and leaves the board's record of the definition as it is. */
   only?: readonly number[];
   /** Works on every row of the migration, whichever targets are named. */
   whole?: boolean;
+  /** Only this process has its definition, so nothing is asked of workers. */
+  here?: boolean;
 }
 
 export interface Reach {
@@ -36,11 +39,17 @@ export async function reachOf(board: Board, { migration, targets, dir, only, who
   throw new DroverError('usage', `${name} has no targets yet.`, advice);
 }
 
-/** Records the definition, gives each target its row, and says which rows the run works on. */
-export async function takeScope(board: Board, errand: Errand): Promise<Scope> {
-  const { migration, record, only, whole } = errand;
+/** Records the definition, gives each target its row, and says which rows the run works on. `terms` are for workers. */
+export async function takeScope(board: Board, errand: Errand, terms: string): Promise<Scope> {
+  const { migration, record, only, whole, here } = errand;
+  const { origins, addRows } = await enrol(board, migration.name, errand);
+  const named = whole || !origins ? undefined : [...origins, ...(migration.linear ? [TICKET_ORIGIN] : [])];
+  const scope = { migration: migration.name, ids: only, origins: named };
+  const orders = board.listen && !only && !here;
+  // Workers take a row as soon as it is there, which must not be on an earlier run's terms.
+  if (orders) await board.roster.withdraw(scope, terms);
   if (!only) await board.register(record);
-  const { origins } = await enrol(board, migration.name, errand);
-  if (whole || !origins) return { migration: migration.name, ids: only };
-  return { migration: migration.name, ids: only, origins: [...origins, ...(migration.linear ? [TICKET_ORIGIN] : [])] };
+  await addRows();
+  if (orders) await board.roster.order(scope, terms, (other) => readTerms(other).hash !== record.hash);
+  return scope;
 }

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import type { Board } from '../board/board.ts';
-import { type FleetObserver, runFleet } from '../fleet/run-fleet.ts';
+import type { FleetObserver } from '../fleet/mover.ts';
+import { runFleet } from '../fleet/run-fleet.ts';
 import { listedHosts } from '../integrations/network/admit.ts';
 import { HostList } from '../integrations/network/host-list.ts';
 import { messageOf } from '../model/errors.ts';

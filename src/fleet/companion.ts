@@ -18,6 +18,8 @@ export interface Company {
   companions: readonly Companion[];
   signal: AbortSignal;
   warn(text: string): void;
+  /** Where several processes have the same companions, whether this one takes the turns between the first and the last. */
+  leads?(): boolean;
 }
 
 const TURN_MS = 1000;
@@ -33,7 +35,10 @@ export async function whyUnheard(row: Row, { companions, signal }: Omit<Company,
 }
 
 /** A companion that fails later on costs a warning, and never a row. */
-export async function accompanied(work: () => Promise<void>, { companions, signal, warn }: Company): Promise<void> {
+export async function accompanied(
+  work: () => Promise<void>,
+  { companions, signal, warn, leads = () => true }: Company,
+): Promise<void> {
   for (const companion of companions) await companion.turn('first', signal);
   const ended = new AbortController();
   const following = companions.map(async (companion) => {
@@ -44,7 +49,8 @@ export async function accompanied(work: () => Promise<void>, { companions, signa
         complaint = messageOf(error);
         warn(`${companion.name}: ${complaint}`);
       });
-    while (await sleep(TURN_MS, true, { signal: ended.signal }).catch(() => false)) await take('meanwhile');
+    while (await sleep(TURN_MS, true, { signal: ended.signal }).catch(() => false))
+      if (leads()) await take('meanwhile');
     if (!signal.aborted) await take('last');
   });
   await work()

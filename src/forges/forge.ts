@@ -1,5 +1,6 @@
 import type { Check } from '../model/check.ts';
 import type { Problem } from '../model/errors.ts';
+import type { Commons } from '../model/worker.ts';
 
 export const FORGE_KINDS = ['github', 'gitlab', 'gitea'] as const;
 export type ForgeKind = (typeof FORGE_KINDS)[number];
@@ -166,6 +167,10 @@ export interface ForgeOptions {
   /** For replies that a later run can ask about conditionally. */
   cacheDir: string;
   signal?: AbortSignal;
+  /** Where machines share one pace, and know of each other's unanswered writes. The cache does that on one machine. */
+  commons?: Commons;
+  /** Throws to stop a write at the last moment. */
+  beforeWrite?(): Promise<void>;
 }
 
 /** The forge throttles, fails or cannot be reached. A write may have taken effect all the same. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Board } from '../board/board.ts';
 import { DroverError } from '../model/errors.ts';
@@ -7,6 +8,7 @@ import type { DeployVariables, Environment } from '../verify/run-time/deploy-gat
 
 /** Recorded before anything is deployed, and cleared once it is torn down. */
 interface Deployment {
+  id: string;
   row: number;
   lease: string;
   base: Cells['base'];
@@ -49,11 +51,15 @@ export function environmentFor(
       async function held(): Promise<{ result: Awaited<ReturnType<typeof use>> }> {
         await finishTeardown(means);
         await refuseIfTaken(means);
-        await records.setRecord(RECORD, { row: row.id, lease, base: row.base, variables } satisfies Deployment);
+        const id = randomUUID();
+        // A process that was frozen has lost its lease, and what is up by now is another's.
+        const isOwn = async (): Promise<boolean> => (await deploymentIn(means))?.id === id;
+        const tornDown = async (): Promise<void> => ((await isOwn()) ? records.setRecord(RECORD, null) : undefined);
+        await records.setRecord(RECORD, { id, row: row.id, lease, base: row.base, variables } satisfies Deployment);
         try {
-          return { result: await use(variables, () => records.setRecord(RECORD, null)) };
+          return { result: await use(variables, tornDown) };
         } finally {
-          await finishTeardown(means);
+          if (await isOwn()) await finishTeardown(means);
         }
       }
       // The row waits in place, as giving way would throw away the run of all its other gates.

@@ -1,14 +1,20 @@
 import { execFile, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { chown, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import pg from 'pg';
 
 export interface Postgres {
   /** Settings for `pg`. The host is the folder that holds the socket. */
   connection: { host: string; port: number; user: string; database: string };
+  /** The URL of an empty database. */
+  newDatabase(): Promise<string>;
+  restart(downMs?: number): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -30,21 +36,38 @@ export async function startPostgres(): Promise<Postgres> {
     const data = join(folder, 'data');
     await run(join(bin, 'initdb'), ['-D', data, '-U', USER, '-A', 'trust', '-E', 'UTF8', '--no-sync'], options);
     const settings = ['listen_addresses=', 'fsync=off', `port=${PORT}`].flatMap((setting) => ['-c', setting]);
-    const server = spawn(join(bin, 'postgres'), ['-D', data, '-k', folder, ...settings], options);
-    const ended = once(server, 'close');
-    await new Promise<void>((resolve, reject) => {
-      let log = '';
-      server.stderr.on('data', (chunk) => {
-        log += chunk;
-        if (log.includes('ready to accept connections')) resolve();
+    async function start(): Promise<(signal: NodeJS.Signals) => Promise<unknown>> {
+      const server = spawn(join(bin, 'postgres'), ['-D', data, '-k', folder, ...settings], options);
+      const ended = once(server, 'close');
+      await new Promise<void>((resolve, reject) => {
+        let log = '';
+        server.stderr.on('data', (chunk) => {
+          log = `${log}${chunk}`.slice(-10_000);
+          if (log.includes('ready to accept connections')) resolve();
+        });
+        ended.then(() => reject(new Error(`PostgreSQL did not start:\n${log}`)), reject);
       });
-      ended.then(() => reject(new Error(`PostgreSQL did not start:\n${log}`)), reject);
-    });
+      return (signal) => (server.kill(signal) ? ended : Promise.resolve());
+    }
+    let end = await start();
+    const connection = { host: folder, port: PORT, user: USER, database: 'postgres' };
     return {
-      connection: { host: folder, port: PORT, user: USER, database: 'postgres' },
+      connection,
+      async newDatabase() {
+        const name = `board_${randomBytes(6).toString('hex')}`;
+        const client = new pg.Client({ ...connection, ssl: false });
+        await client.connect();
+        await client.query(`create database ${name}`).finally(() => client.end());
+        return `postgres://${USER}@localhost/${name}?host=${folder}`;
+      },
+      async restart(downMs = 0) {
+        // As in a crash: it writes no checkpoint, and recovers from its log.
+        await end('SIGQUIT');
+        await sleep(downMs);
+        end = await start();
+      },
       async stop() {
-        server.kill('SIGINT');
-        await ended;
+        await end('SIGINT');
         await remove();
       },
     };

@@ -18,6 +18,7 @@ export async function demo(flags: Pick<RunFlags, 'sandbox'>): Promise<void> {
   const rows = await runMigration({
     ...(await resolveTargets(paths, dir)),
     ...demoMigration(dir),
+    here: true,
     flags,
   });
   // The regression is there on purpose. Any other stuck row is a real problem with this machine.

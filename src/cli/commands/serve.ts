@@ -6,9 +6,10 @@ import type { Board } from '../../board/board.ts';
 import { DroverError } from '../../model/errors.ts';
 import { type Server, startServer } from '../../server/start-server.ts';
 import { secretNamesOf } from '../crew.ts';
+import { moveOrDelegate } from '../delegate.ts';
 import { DEMO, demoMigration } from '../demo-fleet.ts';
 import { loadMigration } from '../load-migration.ts';
-import { moveRows, type Run } from '../move-rows.ts';
+import type { Run } from '../move-rows.ts';
 import { ownOptions, type RecipeOptions } from '../recipes.ts';
 import { type JobFlags, runScanJobs } from '../scan-jobs.ts';
 import { boardPlace, PACKAGE_DIR, VERSION, withBoard } from '../settings.ts';
@@ -45,7 +46,7 @@ export async function serve(names: string[], flags: ServeFlags): Promise<void> {
       await announce(board, server, runs, flags);
       const loops = [
         runScanJobs(board, flags, progress, stop.signal),
-        ...runs.map((run) => moveRows(board, run, progress, stop.signal)),
+        ...runs.map((run) => moveOrDelegate(board, run, progress, stop.signal)),
       ].map((loop) => loop.catch((error) => stop.abort(error)));
       if (!stop.signal.aborted) await once(stop.signal, 'abort');
       await Promise.all(loops);

@@ -1,14 +1,17 @@
 import type { Board } from '../../board/board.ts';
+import { summaryOf } from '../../board/roster.ts';
 import { toCsv } from '../../integrations/csv.ts';
 import { DroverError } from '../../model/errors.ts';
 import { ownersOf, type Row } from '../../model/row.ts';
 import { dollars } from '../../model/spend.ts';
+import type { WorkerSummary } from '../../model/worker.ts';
 import { signatureOfRow } from '../../repair/signature.ts';
 import { boardPlace, withBoard } from '../settings.ts';
 import { causeLines } from '../views/causes.ts';
 import { pauseLines } from '../views/pause.ts';
 import { countsLine } from '../views/summary.ts';
 import { columns, oneLine, paintStatus, print } from '../views/text.ts';
+import { workerLines } from '../views/workers.ts';
 
 export function listed(row: Row) {
   const { id, migration, target, status, reason, risk, branch, costUsd, pr, wave, health } = row;
@@ -55,15 +58,33 @@ export async function migrationsNamed(board: Board, name: string | undefined): P
   throw new DroverError('unknown-migration', `The board has no migration ${name}.`, next);
 }
 
+async function workersOn(
+  board: Board,
+  name: string | undefined,
+): Promise<{ workers: WorkerSummary[]; declined: Map<number, string>; isShared: boolean }> {
+  const workers = await board.roster.workers();
+  const declined = new Map<number, string>();
+  for (const migration of await migrationsNamed(board, name)) {
+    const serving = workers.filter(({ migrations }) =>
+      migrations.some((post) => post.migration === migration && !post.refusal),
+    );
+    for (const [row, why] of await board.roster.declinedBy(serving, migration)) declined.set(row, why);
+  }
+  return { workers: workers.map(summaryOf), declined, isShared: board.listen !== undefined };
+}
+
 export async function status(migration: string | undefined, format: { json?: boolean; csv?: boolean }): Promise<void> {
-  const { stored, pauses } = await withBoard(async (board) => ({
+  const { stored, pauses, workers, declined, isShared } = await withBoard(async (board) => ({
+    ...(await workersOn(board, migration)),
     pauses: await pauseLines(board, await migrationsNamed(board, migration)),
     stored: await board.list(migration === undefined ? undefined : { migration }),
   }));
   const rows = stored.map(({ row }) => row);
-  if (format.json) return print(JSON.stringify({ rows: rows.map(listed) }, null, 2));
+  if (format.json)
+    return print(JSON.stringify({ rows: rows.map(listed), workers: isShared ? workers : undefined }, null, 2));
   if (format.csv) return void process.stdout.write(toCsv(rows.map(listed), CSV_COLUMNS));
-  if (rows.length === 0) return print(`The board in ${boardPlace()} has no rows. Try: drover demo`);
+  if (rows.length === 0)
+    return print(`The board in ${boardPlace()} has no rows. Try: drover demo`, ...workerLines(workers, declined));
 
   const extras = Object.entries(EXTRA_COLUMNS).filter(([, cellOf]) => rows.some(cellOf));
   const table = columns([
@@ -82,5 +103,12 @@ export async function status(migration: string | undefined, format: { json?: boo
       row.health === 'unknown' ||
       Object.values(waits).some(({ why }) => why),
   );
-  print(...table, '', ...causeLines(held), countsLine(rows.map((row) => row.status)), ...pauses);
+  print(
+    ...table,
+    '',
+    ...causeLines(held),
+    countsLine(rows.map((row) => row.status)),
+    ...pauses,
+    ...workerLines(workers, declined),
+  );
 }

@@ -1,5 +1,5 @@
 import { createLogUpdate } from 'log-update';
-import type { FleetObserver } from '../../fleet/run-fleet.ts';
+import type { FleetObserver } from '../../fleet/mover.ts';
 import type { Row, Status } from '../../model/row.ts';
 import { countsLine } from './summary.ts';
 import { nameOf, oneLine, paint, paintStatus } from './text.ts';

@@ -1,12 +1,8 @@
-import { createHash } from 'node:crypto';
-import { mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, DroverError } from '../../model/errors.ts';
+import { DroverError } from '../../model/errors.ts';
 import type { ForgeOptions } from '../forge.ts';
+import { markOf } from './marks.ts';
 
-/** How long a forge gets to finish a write after its sender stopped listening. */
-const GRACE_MS = 5000;
 const BEAT_MS = 1000;
 const POLL_MS = 200;
 
@@ -20,23 +16,20 @@ export interface Write<Result> {
 
 /**
  * Gitea and GitLab look for a duplicate first and write later, so a repeat that overtakes a slow attempt takes effect
- * twice. A file marks each attempt until it is answered, and outlives a kill. The next attempt waits for its effect.
+ * twice. A mark stands for each attempt until it is answered, and outlives a kill. The next attempt waits for its effect.
  */
-export async function writeOnce<Result>(
-  { cacheDir, signal }: ForgeOptions,
-  { key, look, write }: Write<Result>,
-): Promise<Result> {
-  const mark = join(cacheDir, 'forge-attempts', createHash('sha256').update(key).digest('hex'));
-  while (!(await claim(mark))) {
+export async function writeOnce<Result>(options: ForgeOptions, { key, look, write }: Write<Result>): Promise<Result> {
+  const [mark, { signal }] = [markOf(options, key), options];
+  while (!(await mark.claim())) {
     const found = await look();
     if (found !== undefined) {
-      await release(mark);
+      await mark.release();
       return found;
     }
     await sleep(POLL_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());
   }
   let unanswered = false;
-  const beat = setInterval(() => utimes(mark, new Date(), new Date()).catch(() => {}), BEAT_MS).unref();
+  const beat = setInterval(() => mark.renew().catch(() => {}), BEAT_MS).unref();
   try {
     const found = await look();
     if (found !== undefined) return found;
@@ -46,31 +39,6 @@ export async function writeOnce<Result>(
     });
   } finally {
     clearInterval(beat);
-    if (!unanswered) await release(mark);
+    if (!unanswered) await mark.release();
   }
-}
-
-/** Without a cache to write to, the forge's own check is all there is. */
-async function claim(mark: string): Promise<boolean> {
-  await mkdir(dirname(mark), { recursive: true, mode: 0o700 }).catch(() => {});
-  try {
-    await writeFile(mark, '', { flag: 'wx' });
-    return true;
-  } catch (error) {
-    if (codeOf(error) !== 'EEXIST') return true;
-    if (!(await hasLapsed(mark))) return false;
-    return (await release(mark)) ? claim(mark) : true;
-  }
-}
-
-async function hasLapsed(mark: string): Promise<boolean> {
-  const touched = (await stat(mark).catch(() => undefined))?.mtimeMs;
-  return touched !== undefined && Math.abs(Date.now() - touched) > GRACE_MS;
-}
-
-function release(mark: string): Promise<boolean> {
-  return rm(mark, { force: true }).then(
-    () => true,
-    () => false,
-  );
 }

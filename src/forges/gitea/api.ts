@@ -17,7 +17,7 @@ export interface Api {
 }
 
 export function openApi(options: ForgeOptions): Api {
-  const { env, cacheDir, signal } = options;
+  const { env, ...shared } = options;
   // An address goes with the token of the same name, so that neither server is sent the other's.
   const name = !env.GITEA_URL?.trim() && env.FORGEJO_URL?.trim() ? 'Forgejo' : 'Gitea';
   const variable = `${name.toUpperCase()}_TOKEN`;
@@ -34,7 +34,7 @@ export function openApi(options: ForgeOptions): Api {
   };
   const given = address.replace(/(\/api\/v1)?\/*$/, '');
   const headers = async (): Promise<Record<string, string>> => ({ authorization: `token ${token()}` });
-  const rest = openRest({ name, variable, baseUrl: `${given}/api/v1`, headers, cacheDir, signal });
+  const rest = openRest({ name, variable, baseUrl: `${given}/api/v1`, headers, ...shared });
   const site = new URL(given).href.replace(/\/$/, '');
   return { name, site, rest, options, token, me: remembered(() => rest.get<User>('/user')) };
 }

@@ -6,7 +6,7 @@ import type { Address } from './address.ts';
 import type { Credentials } from './credentials.ts';
 
 export function openClient(
-  { cacheDir, signal }: ForgeOptions,
+  { env, ...shared }: ForgeOptions,
   { baseUrl, pace }: Pick<Address, 'baseUrl' | 'pace'>,
   { variable, token, justIssued }: Credentials,
 ): Rest {
@@ -15,7 +15,7 @@ export function openClient(
     authorization: `Bearer ${await token()}`,
     'x-github-api-version': '2022-11-28',
   });
-  return openRest({ name: 'GitHub', variable, baseUrl, headers, pace, etagOf, justIssued, cacheDir, signal });
+  return openRest({ name: 'GitHub', variable, baseUrl, headers, pace, etagOf, justIssued, ...shared });
 }
 
 /**

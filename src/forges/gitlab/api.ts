@@ -23,7 +23,7 @@ export interface Api {
 }
 
 export function openApi(options: ForgeOptions): Api {
-  const { env, cacheDir, signal } = options;
+  const { env, ...shared } = options;
   const token = (): string => {
     const value = env.GITLAB_TOKEN?.trim();
     if (value) return value;
@@ -37,8 +37,7 @@ export function openApi(options: ForgeOptions): Api {
     baseUrl: `${given}/api/v4`,
     headers: async () => ({ authorization: `Bearer ${token()}` }),
     pace: given.toLowerCase() === GITLAB_COM ? PACE_OF_GITLAB_COM : undefined,
-    cacheDir,
-    signal,
+    ...shared,
   });
   const site = new URL(given).href.replace(/\/$/, '');
   return { site, rest, options, token, me: remembered(() => rest.get<User>('/user')) };

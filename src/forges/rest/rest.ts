@@ -1,3 +1,5 @@
+import type { ForgeOptions } from '../forge.ts';
+
 export type Query = Record<string, string | number | boolean | undefined>;
 
 export interface Reply<Body> {
@@ -14,7 +16,7 @@ export interface Pace {
   readsPerMinute?: number;
 }
 
-export interface RestOptions {
+export interface RestOptions extends Omit<ForgeOptions, 'env'> {
   /** For messages, such as `GitHub`. */
   name: string;
   /** The variable that holds the credentials, for advice. */
@@ -27,8 +29,6 @@ export interface RestOptions {
   etagOf?(headers: Headers, text: string): string;
   /** The token is so new that some of the forge's servers may not know it, so a 401 is worth waiting out. */
   justIssued?(): boolean;
-  cacheDir: string;
-  signal?: AbortSignal;
 }
 
 export interface RequestOptions {

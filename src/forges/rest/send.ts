@@ -37,15 +37,15 @@ export function sender(options: RestOptions, limits: SendLimits): (call: Call) =
     const headers = await headersFor(options, call);
     if (kept) headers.set('if-none-match', (kept.derivable && options.etagOf?.(headers, kept.text)) || kept.etag);
     const request = { ...call, headers };
+    if (call.write) await options.beforeWrite?.();
     const reply = await exchange(options, limits, request);
     const asked = reply.foreign ? undefined : pauseAskedIn(reply.headers);
     if (isThrottled(reply)) {
-      pacer.pause(asked);
+      await pacer.pause(asked);
       throw pacer.throttled();
     }
     // The last request of the hour says so, and so may a server that is down for maintenance.
-    if (asked) pacer.pause(asked);
-    else pacer.served();
+    await (asked ? pacer.pause(asked) : pacer.served());
     if (reply.status === 304 && kept) {
       const merged = new Headers({ ...kept.headers, ...Object.fromEntries(reply.headers) });
       return { ...reply, status: 200, headers: merged, text: kept.text, unchanged: true };
