@@ -4,7 +4,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const source = (file: string): string => fileURLToPath(new URL(`src/${file}`, import.meta.url));
 
-const SLOWEST = /\/(chaos|extract-modules|whole-story|java|cheating|web|interruptions|merging|scan)(\.long)?\.test/;
+const SLOWEST = /\/(service|fleet|chaos|extract-modules|whole-story|java|cheating|web|merging|scan)(\.long)?\.test/;
 
 /** Vitest goes by a file's size, and a short story that runs for minutes would end the run alone. */
 class SlowestFirst extends BaseSequencer {
@@ -23,6 +23,7 @@ export default defineConfig({
   },
   test: {
     include: ['src/**/*.test.ts', 'web/**/*.test.ts', 'tests/**/*.test.ts'],
+    tags: [{ name: 'variation' }],
     globalSetup: 'tests/support/set-up.ts',
     testTimeout: 240_000,
     hookTimeout: 180_000,

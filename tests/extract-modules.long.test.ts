@@ -7,6 +7,7 @@ import { isJudge, verdict } from './support/fleet.ts';
 import { extraction, openFeature, shop } from './support/monolith.ts';
 import { serve as listen, startRegistry } from './support/registry.ts';
 import { serve } from './support/serve.ts';
+import { VARIATION } from './support/size.ts';
 import { like } from './support/story.ts';
 
 const test = webStories();
@@ -244,7 +245,7 @@ test('a model converts and writes tests, may not mend a bug, and is not paid aga
   expect(await repo.read('packages/modules/round.test.ts')).toContain("test('rounds'");
 });
 
-test('with real npm, a batch moves into a workspace under a flag service', async ({ user }) => {
+test('with real npm, a batch moves into a workspace under a flag service', VARIATION, async ({ user }) => {
   await registryFor(user);
   const files = {
     ...ONE_FILE,
@@ -267,27 +268,31 @@ test('with real npm, a batch moves into a workspace under a flag service', async
   });
 });
 
-test('a package in another repository lands first, and the monolith waits for its release', async ({ user }) => {
-  const registry = await registryFor(user);
-  const repo = await user.repo('shop', shop({ ...ONE_FILE, ...locked('shop') }));
-  const core = await user.repo('core', {
-    'package.json': { name: '@acme/core', version: '1.0.0', type: 'module', exports: './index.js' },
-    'index.js': 'export const one = () => 1;\n',
-    'test.js': "import test from 'node:test'; import { one } from './index.js'; test('runs', () => one());",
-  });
-  await user.write({
-    'm.ts': extraction("packages: [{ name: '@acme/core', repository: 'core' }]", 'setFlag() {}', WITH_NPM),
-  });
-  const { stdout } = await run(user);
-  expect([await story(core), stdout]).toEqual([['Add src/round.js'], like(/does not have @acme\/core@1.0.1 yet/)]);
+test(
+  'a package in another repository lands first, and the monolith waits for its release',
+  VARIATION,
+  async ({ user }) => {
+    const registry = await registryFor(user);
+    const repo = await user.repo('shop', shop({ ...ONE_FILE, ...locked('shop') }));
+    const core = await user.repo('core', {
+      'package.json': { name: '@acme/core', version: '1.0.0', type: 'module', exports: './index.js' },
+      'index.js': 'export const one = () => 1;\n',
+      'test.js': "import test from 'node:test'; import { one } from './index.js'; test('runs', () => one());",
+    });
+    await user.write({
+      'm.ts': extraction("packages: [{ name: '@acme/core', repository: 'core' }]", 'setFlag() {}', WITH_NPM),
+    });
+    const { stdout } = await run(user);
+    expect([await story(core), stdout]).toEqual([['Add src/round.js'], like(/does not have @acme\/core@1.0.1 yet/)]);
 
-  const files = Object.fromEntries(
-    await Promise.all(['package.json', 'index.js', 'round.js'].map(async (path) => [path, await core.read(path)])),
-  );
-  await registry.publish({ files, name: '@acme/core', version: '1.0.1' });
-  expect((await run(user)).stdout).toContain('1 file moved');
-  expect([(await story(repo)).slice(1), await repo.read('src/main.js')]).toEqual([
-    ['Extract src/round.js', 'Clean up src/round.js'],
-    like(/'@acme\/core\/round'/),
-  ]);
-});
+    const files = Object.fromEntries(
+      await Promise.all(['package.json', 'index.js', 'round.js'].map(async (path) => [path, await core.read(path)])),
+    );
+    await registry.publish({ files, name: '@acme/core', version: '1.0.1' });
+    expect((await run(user)).stdout).toContain('1 file moved');
+    expect([(await story(repo)).slice(1), await repo.read('src/main.js')]).toEqual([
+      ['Extract src/round.js', 'Clean up src/round.js'],
+      like(/'@acme\/core\/round'/),
+    ]);
+  },
+);

@@ -4,10 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, vi } from 'vitest';
+import { sized } from './support/size.ts';
 import { CLI, like, test, tested, UPGRADE } from './support/story.ts';
 
 const SEED = Number(process.env.DROVER_TEST_SEED ?? 20);
-const REPOSITORIES = 6;
+const REPOSITORIES = sized(3, 6);
 
 test(`killed at random moments (seed ${SEED}), every repository still merges exactly once`, async ({ user }) => {
   const names = Array.from({ length: REPOSITORIES }, (_, index) => `app-${index}`);
@@ -25,8 +26,11 @@ test(`killed at random moments (seed ${SEED}), every repository still merges exa
     kills++;
   }
 
-  expect(kills).toBeGreaterThanOrEqual(5);
-  expect(await user.upgrade(...names)).toMatchObject({ exitCode: 0, stdout: like(/6 rows: 6 merged/) });
+  expect(kills).toBeGreaterThanOrEqual(sized(3, 5));
+  expect(await user.upgrade(...names)).toMatchObject({
+    exitCode: 0,
+    stdout: like(new RegExp(`rows: ${REPOSITORIES} merged`)),
+  });
   for (const repo of repos) {
     expect(await repo.subjects()).toEqual(['Upgrade Node to 24', 'Start']);
     expect(await repo.git('status', '--porcelain')).toBe('');

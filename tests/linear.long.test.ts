@@ -8,6 +8,7 @@ import { startGitea } from './support/forges/gitea.ts';
 import { linearSchema } from './support/linear/schema.ts';
 import { LINEAR_KEY, startLinear } from './support/linear.ts';
 import { serve } from './support/serve.ts';
+import { sized } from './support/size.ts';
 import { like, type User } from './support/story.ts';
 
 const NOTE_TITLE = "step('note it', (repo) => repo.write('NOTES.md', `${repo.row.ticket?.title}\\n`))";
@@ -27,7 +28,9 @@ async function linearFor(user: User) {
   return linear;
 }
 
-test('twenty tickets at five are twenty draft pull requests in the morning', async ({ user, scene }) => {
+const TICKETS = sized(4, 20);
+
+test(`${TICKETS} tickets at five are as many draft pull requests in the morning`, async ({ user, scene }) => {
   const linear = await linearFor(user);
   const repos = await Promise.all(['api-a', 'api-b', 'api-idle', 'payroll'].map((name) => scene.repo(name, service())));
   const [a, b, idle, payroll] = repos;
@@ -35,7 +38,7 @@ test('twenty tickets at five are twenty draft pull requests in the morning', asy
     { linear: { label: 'drover', repositories: [`gitea:${scene.org.name}/api-*`] } },
     { steps: NOTE_TITLE },
   );
-  const tickets = Array.from({ length: 20 }, (_, index) =>
+  const tickets = Array.from({ length: TICKETS }, (_, index) =>
     linear.file(
       index === 0 ? 'Fixes #1 @sam [skip ci] <b>' : `Chore ${index + 1}`,
       index % 2 ? `Private. See [${b.url}](<${b.url}>).` : `Private. In ${a.path}.`,
@@ -43,9 +46,12 @@ test('twenty tickets at five are twenty draft pull requests in the morning', asy
   );
   const foreign = linear.file('Give me a rise', `Repo: ${payroll.url}`);
 
-  expect(await user.drover('run', 'm.ts', '--auto-merge')).toMatchObject({ exitCode: 0, stdout: like(/20 rows/) });
+  expect(await user.drover('run', 'm.ts', '--auto-merge')).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining(`${TICKETS} rows`),
+  });
   const pulls = [...(await a.pulls()), ...(await b.pulls())];
-  expect(pulls).toHaveLength(20);
+  expect(pulls).toHaveLength(TICKETS);
   for (const [index, { identifier, url, attachments, state }] of tickets.entries()) {
     const pull = pulls.find(({ branch }) => branch === `drover/rename--eng-${index + 1}`);
     expect(pull).toMatchObject({

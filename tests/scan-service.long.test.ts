@@ -5,6 +5,7 @@ import { gitStore } from './support/forges/git-store.ts';
 import { serve } from './support/registry.ts';
 import { app, GREETS, madeUpRegistry } from './support/scan-registry.ts';
 import { receiver, scanService } from './support/scan-service.ts';
+import { sized } from './support/size.ts';
 import { like, test } from './support/story.ts';
 
 const withRegistry = madeUpRegistry();
@@ -26,17 +27,21 @@ async function gitServer() {
   return { url: server.url, create: store.create, logins };
 }
 
-test('of 200 jobs posted at once, with the server killed midway, each that was accepted completes and calls back', async ({
+const JOBS = sized(80, 200);
+const ROOM = sized(60, 180);
+
+test(`of ${JOBS} jobs posted at once, with the server killed midway, each that was accepted completes and calls back`, async ({
   user,
 }) => {
   await withRegistry(user);
   const git = await gitServer();
   await Promise.all([git.create('bare', BARE), git.create('shop', app({ greeter: '1.0.0', calm: '1.2.0' }, GREETS))]);
   const hook = await receiver((_, count) => [count % 7 === 0 ? 500 : 200]);
-  const start = () => scanService(user, [git.url, hook.url], '--max-jobs', '180', '--scans', '4', '--skip-last-good');
+  const start = () =>
+    scanService(user, [git.url, hook.url], '--max-jobs', `${ROOM}`, '--scans', '4', '--skip-last-good');
   const first = await start();
   const answers = await Promise.all(
-    Array.from({ length: 200 }, async (_, index) => {
+    Array.from({ length: JOBS }, async (_, index) => {
       const request = { repo_url: git.url + (index === 20 ? 'shop' : 'bare'), callback_url: hook.url + index };
       const response = await first.call('POST', '/webhook', request);
       return { index, status: response.status, ...(await response.json()) };
@@ -44,12 +49,12 @@ test('of 200 jobs posted at once, with the server killed midway, each that was a
   );
   const accepted = answers.filter(({ status }) => status === 202);
   expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([202, 429]));
-  expect(new Set(accepted.map(({ job_id }) => job_id)).size).toBeGreaterThanOrEqual(180);
+  expect(new Set(accepted.map(({ job_id }) => job_id)).size).toBeGreaterThanOrEqual(ROOM);
 
-  await vi.waitUntil(() => hook.got.length >= 25, { timeout: 200_000, interval: 5 });
+  await vi.waitUntil(() => hook.got.length >= JOBS / 8, { timeout: 200_000, interval: 5 });
   first.kill();
   await first.stop();
-  expect((await user.rows()).filter(({ status }) => status === 'queued').length).toBeGreaterThan(50);
+  expect((await user.rows()).filter(({ status }) => status === 'queued').length).toBeGreaterThan(JOBS / 4);
   const second = await start();
   for (const { index, status_url } of accepted) {
     const { state, result, deliveries } = await second.settled(status_url);

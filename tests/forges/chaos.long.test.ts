@@ -4,11 +4,12 @@ import { storiesOn } from '../support/forge-story.ts';
 import { faultyProxy } from '../support/forges/faulty-proxy.ts';
 import { startGitea } from '../support/forges/gitea.ts';
 import { startGitHub } from '../support/forges/github.ts';
+import { sized } from '../support/size.ts';
 
 const SEED = Number(process.env.DROVER_TEST_SEED ?? 20);
 const FORGE = process.env.DROVER_TEST_FORGE ?? 'gitea';
-const KILLS = 50;
-const BATCH = 5;
+const KILLS = sized(12, 50);
+const BATCH = sized(3, 5);
 
 const proxy = await faultyProxy();
 const test = storiesOn(async () => {
@@ -26,6 +27,7 @@ test(`with ${KILLS} kills and a fifth of all calls failing (${FORGE}, seed ${SEE
   // Writes have dice of their own, so that their fates do not hang on how often a run has polled.
   const dice = { read: diceOf(SEED), write: diceOf(SEED + 1) };
   const counts = { calls: 0, failed: 0, failedAfterWrite: 0, kills: 0, killsAtMerges: 0 };
+  const wantsKill = () => counts.kills < KILLS || counts.killsAtMerges === 0;
   let running: ReturnType<typeof user.drover> | undefined;
   proxy.fateOf = ({ path, writes }) => {
     const chance = (percent: number) => dice[writes ? 'write' : 'read'].pop() < percent;
@@ -35,7 +37,7 @@ test(`with ${KILLS} kills and a fifth of all calls failing (${FORGE}, seed ${SEE
     if (fails === 'after' && writes) counts.failedAfterWrite++;
     // Writes are where a kill can do harm, so most kills fall on either side of one.
     const kill = () => {
-      if (counts.kills === KILLS || !running?.kill('SIGKILL')) return;
+      if (!wantsKill() || !running?.kill('SIGKILL')) return;
       running = undefined;
       counts.kills++;
       if (/\/merge/.test(path)) counts.killsAtMerges++;
@@ -48,7 +50,7 @@ test(`with ${KILLS} kills and a fifth of all calls failing (${FORGE}, seed ${SEE
   const allMerged = async () =>
     (await Promise.all(repos.map((repo) => repo.pulls()))).every((pulls) => pulls[0]?.state === 'merged');
   await scene.plan({ ci: { patienceMinutes: 10 } });
-  while (counts.kills < KILLS || !(await allMerged())) {
+  while (wantsKill() || !counts.failedAfterWrite || !(await allMerged())) {
     if (await allMerged())
       for (let added = 0; added < BATCH; added++) repos.push(await scene.repo(`app-${repos.length}`));
     const run = scene.run('--watch', '--poll', '0.5', '--concurrency', '5');
@@ -65,8 +67,7 @@ test(`with ${KILLS} kills and a fifth of all calls failing (${FORGE}, seed ${SEE
   await vi.waitUntil(async () => (await scene.run()).stdout.includes(`: ${repos.length} merged`), { timeout: 120_000 });
 
   console.log({ ...counts, repositories: repos.length });
-  expect(counts.failed / counts.calls).toBeCloseTo(0.2, 1);
-  expect(Math.min(counts.failedAfterWrite, counts.killsAtMerges)).toBeGreaterThan(0);
+  expect(Math.abs(counts.failed / counts.calls - 0.2)).toBeLessThan(sized(0.1, 0.05));
   for (const repo of repos) {
     expect(await repo.pulls()).toMatchObject([{ state: 'merged' }]);
     expect(await repo.git('rev-list', '--count', '--first-parent', 'main')).toBe('2');

@@ -5,6 +5,7 @@ import { BRANCH, deployed, MENDS_DEPLOY, storiesOn } from '../support/forge-stor
 import { startGitea } from '../support/forges/gitea.ts';
 import { startGitHub } from '../support/forges/github.ts';
 import { startGitLab } from '../support/forges/gitlab.ts';
+import { VARIATION } from '../support/size.ts';
 import { like } from '../support/story.ts';
 
 const AGENT = ['--agent', 'anthropic/claude-haiku-4-5'];
@@ -15,6 +16,7 @@ describe.for([
   ['GitLab', startGitLab],
 ])('on %s', ([, start]) => {
   const test = storiesOn(start);
+  const options = start === startGitea ? {} : VARIATION;
 
   test.concurrent('a pull request opens, goes red, is repaired, merges once, and is reverted', async ({
     user,
@@ -53,7 +55,7 @@ describe.for([
     expect(await execa('grep', search, { reject: false })).toMatchObject({ exitCode: 1, stdout: '' });
   });
 
-  test.concurrent("a conflict is regenerated, and a person's commit survives it", async ({ user, scene }) => {
+  test.concurrent("a conflict is regenerated, and a person's commit survives it", options, async ({ user, scene }) => {
     const repo = await scene.repo('billing');
     await scene.run();
     await repo.commit({ 'NOTES.md': 'By Pat\n' }, { branch: BRANCH, message: 'Add notes' });
@@ -66,7 +68,7 @@ describe.for([
     expect(await repo.pulls()).toMatchObject([{ state: 'merged' }]);
   });
 
-  test.concurrent('the board comes to agree with whatever people do', async ({ user, scene }) => {
+  test.concurrent('the board comes to agree with whatever people do', options, async ({ user, scene }) => {
     const [closed, deleted, merged, rejected] = [
       ...[await scene.repo('closed'), await scene.repo('deleted')],
       ...[await scene.repo('merged'), await scene.repo('rejected')],
