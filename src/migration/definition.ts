@@ -146,8 +146,18 @@ const keepsTicketsInLinear = ({ linear, monday }: z.infer<typeof schema>): boole
   !(linear && monday?.cells?.includes('ticket'));
 const TICKET_MIRRORED = { message: 'With `linear`, the cell `ticket` is edited only there', path: ['monday', 'cells'] };
 
+function hasRequests({ gates, kinds }: z.infer<typeof schema>): boolean {
+  const { behaviour } = (gates ?? {}) as Gates;
+  return !behaviour || behaviour.requests !== undefined || kinds !== undefined;
+}
+const NO_REQUESTS = { message: 'Expected requests', path: ['gates', 'behaviour'] };
+
 export function defineMigration(migration: Migration): Migration {
-  checked('The migration', schema.refine(keepsTicketsInLinear, TICKET_MIRRORED), migration);
+  checked(
+    'The migration',
+    schema.refine(keepsTicketsInLinear, TICKET_MIRRORED).refine(hasRequests, NO_REQUESTS),
+    migration,
+  );
   return migration;
 }
 

@@ -11,7 +11,7 @@ const path = z
   .string()
   .regex(/^\/[!-~]*$/, 'Expected a path that starts with /, with spaces and other letters percent-encoded');
 const ignore = z
-  .array(z.string().regex(/^(status$|headers(\.|$)|body(\.|$))/, 'Expected status, headers.<name> or body.<path>'))
+  .array(z.string().regex(/^(status$|(\d{3}:)?(headers|body)(\.|$))/, 'Expected status, headers.<name> or body.<path>'))
   .optional();
 
 const requestSchema = z.strictObject({
@@ -47,7 +47,7 @@ function fieldsWith(env: z.ZodType): Record<string, z.ZodType> {
     .min(1)
     .max(MAX_SERVICES)
     .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'Each service needs a name of its own');
-  const behaviour = z.strictObject({ requests: z.array(requestSchema).min(1).max(MAX_REQUESTS), ignore });
+  const behaviour = z.strictObject({ requests: z.array(requestSchema).min(1).max(MAX_REQUESTS).optional(), ignore });
   return {
     ...Object.fromEntries(COMMAND_KINDS.map((kind) => [kind, given.optional()])),
     boot: byShape((value) => (Array.isArray(value) ? services : isService(value) ? service : given)),
@@ -63,7 +63,8 @@ function reachesServices(gates: object): boolean {
   const { boot, behaviour } = gates as Gates;
   const names = [boot].flat().map((each) => (typeof each === 'object' && 'name' in each ? each.name : undefined));
   return (
-    !behaviour || (boot !== false && behaviour.requests.every(({ service }) => !service || names.includes(service)))
+    !behaviour ||
+    (boot !== false && (behaviour.requests ?? []).every(({ service }) => !service || names.includes(service)))
   );
 }
 const UNREACHED = { message: 'Each request needs a service in `boot`', path: ['behaviour'] };

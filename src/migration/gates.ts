@@ -22,7 +22,7 @@ export function gatesWith(general: Gates = {}, own: Gates = {}): Gates {
     if (kind === 'behaviour') {
       const [all, some] = [wider, gate] as [Behaviour, Behaviour];
       const ignore = [...(all.ignore ?? []), ...(some.ignore ?? [])];
-      return [[kind, { ignore, requests: [...some.requests, ...all.requests] }]];
+      return [[kind, { ignore, requests: [...(some.requests ?? []), ...(all.requests ?? [])] }]];
     }
     const { network, env } = wider as Grant;
     const granted = (each: string | object): object => ({ network, env, ...asObject(each) });
@@ -44,10 +44,14 @@ export function gateSettingsOf({ gates = {} }: { gates?: Gates }): GateSettings 
     Object.entries(commands).map(([kind, gate]) => [kind, asObject(gate)]),
   );
   const boot = asObject(given);
-  const around = { ...settings, deploy: deploy || undefined, behaviour: behaviour || undefined };
+  const around = {
+    ...settings,
+    deploy: deploy || undefined,
+    behaviour: behaviour === false || !behaviour?.requests ? undefined : behaviour,
+  };
   if (Array.isArray(boot)) return { ...around, services: boot };
   const plain = boot as GateSettings['boot'];
-  if (plain === false || !(isService(plain) || behaviour)) return { ...around, boot: plain };
+  if (plain === false || !(isService(plain) || around.behaviour)) return { ...around, boot: plain };
   return plain?.command ? { ...around, services: [plain as Service] } : { ...around, boot: plain, services: 'found' };
 }
 

@@ -25,8 +25,9 @@ export interface ServiceRequest {
 }
 
 export interface Behaviour {
-  requests: readonly ServiceRequest[];
-  /** Parts of every answer that may differ, such as `headers.server` or `body.items.*.id`. */
+  /** Only a migration whose kinds give requests can do without. */
+  requests?: readonly ServiceRequest[];
+  /** Parts of every answer that may differ, such as `headers.server`, `401:body` or `body.items.*.id`. */
   ignore?: readonly string[];
 }
 

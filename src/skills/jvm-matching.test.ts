@@ -34,6 +34,9 @@ const EXCERPTS: Record<string, string[]> = {
     "[ERROR] Couldn't find type javax.inject.Singleton. Are you missing a dependency on your classpath?",
     `${WIRING}\nMessage: No bean of type [lab.OrderMapper] exists. `,
   ],
+  'micronaut-security': [
+    'GET /secret: body was empty, and is now {"_embedded":{"errors":[{"message":"Unauthorized"}]},"_links":{"self":{"hr…',
+  ],
   'micronaut-filters': [
     '[ERROR] src/lab/App.java:[8,77] cannot find symbol\n  symbol:   class OncePerRequestHttpServerFilter',
     '[ERROR] src/lab/F.kt: (3, 33) Unresolved reference: OncePerRequestHttpServerFilter',

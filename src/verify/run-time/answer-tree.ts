@@ -4,7 +4,7 @@ import type { Answer } from '../../model/run-time.ts';
 /** Part of an answer. `text` is JSON with sorted keys, and with numbers as they were written, so that no digit is lost. */
 export type Tree = { text: string } & (
   | { type: 'object'; fields: Map<string, Tree> }
-  | { type: 'array'; items: Tree[] }
+  | { type: 'array' | 'lines'; items: Tree[] }
   | { type: 'string'; value: string }
   | { type: 'number' | 'boolean' | 'null' }
 );
@@ -43,8 +43,12 @@ function jsonIn(body: string): Tree | undefined {
   }
 }
 
-/** Under a key of its own, so that text never equals the JSON string that holds it. */
-const linesOf = (body: string): Tree => objectOf([['(lines)', arrayOf(body.split('\n').map(stringOf))]]);
+/** Marked, so that text never equals the JSON string that holds it. */
+const linesOf = (body: string): Tree => ({
+  type: 'lines',
+  items: body.split('\n').map(stringOf),
+  text: body ? `the text ${JSON.stringify(body)}` : 'empty',
+});
 
 const stringOf = (value: string): Tree => ({ type: 'string', value, text: JSON.stringify(value) });
 

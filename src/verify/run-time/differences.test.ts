@@ -23,8 +23,8 @@ test.each([
     'body.id was 9007199254740993, and is now 9007199254740992',
   ],
   ['a scale', '{"price":1.50}', '{"price":1.5}', 'body.price was 1.50, and is now 1.5'],
-  ['a line of text', 'one\ntwo', 'one\n2', 'body.(lines).1 was "two", and is now "2"'],
-  ['text that became JSON', 'ok', '"ok"', 'body was {"(lines)":["ok"]}, and is now "ok"'],
+  ['a line of text', 'one\ntwo', 'one\n2', 'body.1 was "two", and is now "2"'],
+  ['text that became JSON', 'ok', '"ok"', 'body was the text "ok", and is now "ok"'],
 ])('it sees %s', (_, old, now, expected) => {
   expect(between(old, old, now)).toContain(expected);
 });
@@ -85,6 +85,11 @@ test('only what is named is ignored', () => {
     [],
   );
   expect(differences([answer('', { etag: 'a' })], answer('', { etag: 'b' }), ['headers.ETag'])).toEqual([]);
+});
+
+test('a part can be ignored in the answers of one status alone', () => {
+  const found = (status: number) => differences([answer('', {}, status)], answer({ a: 1 }, {}, status), ['401:body']);
+  expect([found(401), found(200)]).toMatchObject([[], [{ text: 'body was empty, and is now {"a":1}' }]]);
 });
 
 test('JSON that nests very deeply is compared as text', () => {

@@ -15,7 +15,10 @@ const SHOWN_LENGTH = 120;
 
 /** Where an answer differs from all of the old build's. What varies among those is held only to its form. */
 export function differences(olds: readonly Answer[], now: Answer, ignore: readonly string[] = []): Difference[] {
-  const ignored = ignore.map(patternOf);
+  const ignored = ignore.flatMap((entry) => {
+    const [, status = now.status, glob = ''] = /^(?:(\d{3}):)?(.*)/s.exec(entry) ?? [];
+    return Number(status) === now.status ? patternOf(glob) : [];
+  });
 
   function compare(path: string, before: readonly Part[], after: Part): Difference[] {
     if (before.some((old) => old?.text === after?.text) || ignored.some((pattern) => pattern.test(path))) return [];
@@ -36,8 +39,8 @@ export function differences(olds: readonly Answer[], now: Answer, ignore: readon
       // A new status brings a new body, of which every field would be listed.
       return found[0]?.text.startsWith('status ') ? [...found.slice(0, 1), ...whole(fields, after.fields)] : found;
     }
-    if (after.type === 'array') {
-      const lists = alike.map((old) => (old.type === 'array' ? old.items : []));
+    if ('items' in after) {
+      const lists = alike.map((old) => ('items' in old ? old.items : []));
       const isShuffled = varies(alike) && new Set(lists.map((items) => textOf(sorted(items)))).size === 1;
       const [earlier, items] = isShuffled ? [lists.map(sorted), sorted(after.items)] : [lists, after.items];
       const lengths = earlier.map(({ length }) => length);

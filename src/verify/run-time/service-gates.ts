@@ -49,7 +49,7 @@ export async function runServiceGates(
   }
 
   const services = await servicesOf(project, settings);
-  const unsent = settings.behaviour?.requests.find(
+  const unsent = settings.behaviour?.requests?.find(
     ({ service }) => service && !services.some(({ name }) => name === service),
   );
   if (unsent && !baseline && settings.boot !== false) {
