@@ -1,4 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { sql } from 'kysely';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { type Postgres, startPostgres } from '../../tests/support/postgres.ts';
@@ -83,4 +86,21 @@ export function stagePicking(picks: Picks): Stage {
 
 export function changeAt(head: string, base = 'base-1'): Change {
   return { base, head, replaces: null, files: [], findings: [], repairs: [], bundle: 'bundle', diff: 'diff' };
+}
+
+/** Those in tests/boards, with how often agents ran on their third row. */
+export const OLD_BOARDS = [
+  { name: 'format-1-first', format: 1, runs: 0 },
+  { name: 'format-1', format: 1, runs: 0 },
+  { name: 'format-2', format: 2, runs: 1 },
+  { name: 'format-3', format: 3, runs: 3 },
+];
+
+/** Gives the path of the board's file. */
+export async function oldBoard(name: string, home: string): Promise<string> {
+  const path = join(home, 'board.db');
+  const sqlite = new DatabaseSync(path);
+  sqlite.exec(await readFile(new URL(`../../tests/boards/${name}.sql`, import.meta.url), 'utf8'));
+  sqlite.close();
+  return path;
 }

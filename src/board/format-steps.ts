@@ -89,7 +89,8 @@ export async function addTokens(db: Database): Promise<void> {
     .execute();
 }
 
-export async function addWorkers({ schema }: Database): Promise<void> {
+export async function addWorkers(db: Database, engine: Engine): Promise<void> {
+  const { schema } = db;
   const workers = texts(
     schema.createTable('workers'),
     'id',
@@ -117,4 +118,35 @@ export async function addWorkers({ schema }: Database): Promise<void> {
       .where(sql.ref('wake_at'), 'is not', null),
   ];
   for (const statement of statements) await statement.execute();
+  await addAttachmentTimes(db, engine);
+  // The first boards of format 1 are older than repairs, and every reader expects the list.
+  await db
+    .updateTable('cells')
+    .set({ value: sql`'{"repairs":[],' || substr(value, 2)` })
+    .where('name', '=', 'change')
+    .where('value', 'not like', '%"repairs":[%')
+    .execute();
+}
+
+/**
+ * A trigger, so that a run which an older Drover began is covered too. It also fires when the content is there already,
+ * and then waits for a `gc` that is removing it. The times lie apart, as SQLite rewrites a whole record to change one.
+ */
+async function addAttachmentTimes(db: Database, engine: Engine): Promise<void> {
+  await texts(db.schema.createTable('attached'), 'id', 'at').addPrimaryKeyConstraint('attached_key', ['id']).execute();
+  const time =
+    engine === 'sqlite'
+      ? "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
+      : `to_char(clock_timestamp() at time zone 'utc', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+  const stamp = `insert into attached (id, at) values (new.id, ${time}) on conflict (id) do update set at = excluded.at`;
+  const trigger = 'create trigger stamp_attachment before insert on attachments for each row';
+  const statements =
+    engine === 'sqlite'
+      ? [`${trigger} begin ${stamp}; end`]
+      : [
+          `create or replace function stamp_attachment() returns trigger language plpgsql as $$ begin ${stamp}; return new; end $$`,
+          `${trigger} execute function stamp_attachment()`,
+        ];
+  for (const statement of [...statements, `insert into attached (id, at) select id, ${time} from attachments`])
+    await sql.raw(statement).execute(db);
 }

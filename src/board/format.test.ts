@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Board } from './board.ts';
-import { databasesOn, ENGINES } from './fixture.ts';
+import { databasesOn, ENGINES, OLD_BOARDS, oldBoard } from './fixture.ts';
 import { FORMAT_STEPS, type FormatStep, upgradeFormat } from './format.ts';
 import { openBoard } from './open-board.ts';
 import { openSqlite } from './sqlite.ts';
@@ -89,18 +89,23 @@ describe('a board on disk', () => {
     await second.close();
   });
 
-  test.each([1, 2])('in format %i, as its release wrote it, opens whole', async (format) => {
+  test.each(OLD_BOARDS)('$name, as its commit wrote it, opens whole', async ({ name, runs }) => {
     const home = await folder();
-    const sqlite = new DatabaseSync(join(home, 'board.db'));
-    sqlite.exec(await readFile(new URL(`../../tests/boards/format-${format}.sql`, import.meta.url), 'utf8'));
+    const sqlite = new DatabaseSync(await oldBoard(name, home));
     const tables = sqlite.prepare("select name from sqlite_master where type = 'table' and name != 'meta'").all();
-    const contents = () => tables.map(({ name }) => sqlite.prepare(`select * from "${name}"`).all());
+    // The one thing that an upgrade adds to what is there.
+    const contents = () =>
+      JSON.stringify(tables.map((table) => sqlite.prepare(`select * from "${table.name}"`).all())).replaceAll(
+        '{\\"repairs\\":[],',
+        '{',
+      );
     const before = contents();
 
     const board = await openBoard({ home, version: '2.0.0', create: false });
     expect(contents()).toEqual(before);
     expect((await board.list()).map(({ row }) => row.status)).toEqual(['merged', 'review', 'stuck']);
-    expect([(await board.row(2)).row.owner, (await board.runs.of(3)).length]).toEqual(['payments', format - 1]);
+    expect([(await board.row(2)).row.owner, (await board.runs.of(3)).length]).toEqual(['payments', runs]);
+    for (const id of [1, 2, 3]) expect((await board.row(id)).row.change?.repairs).toBeInstanceOf(Array);
     const secret = await board.tokens.create({ name: 'ada', role: 'viewer', owners: [] });
     expect(await board.tokens.find(secret)).toMatchObject({ name: 'ada' });
     const { resumeAt } = (await board.row(3)).row.reason ?? {};

@@ -11,6 +11,19 @@ export const FORMAT_STEPS: readonly FormatStep[] = [createTables, addAgentTables
 /** Any number would do, as long as every Drover uses the same. */
 const UPGRADE_LOCK = 0x64726f76;
 
+/** Refuses a board that is newer than these steps. */
+export async function formatOf(db: Database, version: string, steps = FORMAT_STEPS): Promise<number> {
+  const entries = await db.selectFrom('meta').selectAll().execute();
+  const meta = Object.fromEntries(entries.map(({ name, value }) => [name, value]));
+  const format = Number(meta.format ?? 0);
+  if (format <= steps.length) return format;
+  throw new DroverError(
+    'board-too-new',
+    `This board has format ${format}, written by Drover ${meta.written_by}. Drover ${version} reads up to format ${steps.length}.`,
+    'Upgrade Drover, or choose another board with DROVER_HOME.',
+  );
+}
+
 /** Brings a board to the newest format, all in one transaction, or refuses one that is newer still. */
 export async function upgradeFormat(
   db: Database,
@@ -18,17 +31,8 @@ export async function upgradeFormat(
   version: string,
   steps = FORMAT_STEPS,
 ): Promise<void> {
-  const pendingIn = async (connection: Database): Promise<readonly FormatStep[]> => {
-    const entries = await connection.selectFrom('meta').selectAll().execute();
-    const meta = Object.fromEntries(entries.map(({ name, value }) => [name, value]));
-    const format = Number(meta.format ?? 0);
-    if (format <= steps.length) return steps.slice(format);
-    throw new DroverError(
-      'board-too-new',
-      `This board has format ${format}, written by Drover ${meta.written_by}. Drover ${version} reads up to format ${steps.length}.`,
-      'Upgrade Drover, or choose another board with DROVER_HOME.',
-    );
-  };
+  const pendingIn = async (connection: Database): Promise<readonly FormatStep[]> =>
+    steps.slice(await formatOf(connection, version, steps));
   const exclusively = (work: (transaction: Database) => Promise<void>): Promise<void> =>
     db.transaction().execute(async (transaction) => {
       // SQLite's transactions exclude each other as it is.

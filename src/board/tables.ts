@@ -32,6 +32,8 @@ export interface Tables {
   events: { id: Generated<number>; row_id: number; at: string; actor: string; action: string; detail: string };
   leases: { name: string; token: string; holder: string; expires_at: string };
   attachments: { id: string; content: Uint8Array };
+  /** When each attachment was last attached. A trigger keeps it. */
+  attached: { id: string; at: string };
   records: { migration: string; name: string; value: string };
   runs: {
     id: Generated<number>;
