@@ -13,6 +13,9 @@ export function isDead(holder: string): boolean {
   return place.join('@') === machine() && startTime(Number(pid)) !== started;
 }
 
+/** Whether `isDead` cannot know. */
+export const isElsewhere = (holder: string): boolean => holder.split('@').slice(2).join('@') !== machine();
+
 /** Containers can share a host name and a board, and still number their processes apart. */
 function machine(): string {
   const namespace = existsSync('/proc/self/ns/pid') ? readlinkSync('/proc/self/ns/pid').replace(/\D/g, '') : '';

@@ -19,7 +19,7 @@ export interface BoardOptions {
   postgres?: { url: string; leaseMs?: number; warn?(text: string): void };
 }
 
-const FILE = 'board.db';
+export const BOARD_FILE = 'board.db';
 
 /** The default home may lie inside a target, whose working tree must stay clean. */
 export async function ensureHome(home: string): Promise<void> {
@@ -31,11 +31,15 @@ export async function openBoard(options: BoardOptions): Promise<Board> {
   return new Board(db, listen);
 }
 
-/** In the newest format. */
-export async function openDatabase(options: BoardOptions): Promise<{ db: Database; listen?: Listen }> {
+/** In the newest format, unless it is wanted `asItIs`. */
+export async function openDatabase(
+  options: BoardOptions,
+  { asItIs = false } = {},
+): Promise<{ db: Database; listen?: Listen }> {
   const { home, version, postgres } = options;
   try {
     const opened = await connect(options);
+    if (asItIs) return opened;
     await upgradeFormat(opened.db, traitsOf(opened.db).engine, version).catch(async (error) => {
       await opened.db.destroy();
       throw error;
@@ -43,7 +47,9 @@ export async function openDatabase(options: BoardOptions): Promise<{ db: Databas
     return opened;
   } catch (error) {
     if (error instanceof DroverError) throw error;
-    const [place, variable] = postgres ? [placeOf(options), 'DROVER_DATABASE_URL'] : [join(home, FILE), 'DROVER_HOME'];
+    const [place, variable] = postgres
+      ? [placeOf(options), 'DROVER_DATABASE_URL']
+      : [join(home, BOARD_FILE), 'DROVER_HOME'];
     const message = `The board ${place} cannot be opened: ${messageOf(error) || codeOf(error)}`;
     throw new DroverError('board-unusable', message, `Check ${variable}.`);
   }
@@ -51,7 +57,8 @@ export async function openDatabase(options: BoardOptions): Promise<{ db: Databas
 
 async function connect({ home, create, postgres }: BoardOptions): Promise<{ db: Database; listen?: Listen }> {
   if (create) await ensureHome(home);
-  if (!postgres) return { db: openSqlite(create || existsSync(join(home, FILE)) ? join(home, FILE) : ':memory:') };
+  if (!postgres)
+    return { db: openSqlite(create || existsSync(join(home, BOARD_FILE)) ? join(home, BOARD_FILE) : ':memory:') };
   if (!/^postgres(ql)?:\/\//.test(postgres.url)) {
     const next = 'Give one such as postgres://drover:password@db.example.com/drover.';
     throw new DroverError('board-unusable', 'DROVER_DATABASE_URL is no PostgreSQL URL.', next);

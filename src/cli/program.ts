@@ -17,6 +17,7 @@ import { RECIPE_NAMES, recipeOptions } from './recipes.ts';
 import { scanOptions } from './scan-flags.ts';
 import { addServerCommands } from './server-commands.ts';
 import { VERSION } from './settings.ts';
+import { addUpkeepCommands } from './upkeep-commands.ts';
 
 const STEERING: Record<Steering, string> = {
   retry: 'try rows again in the next run',
@@ -121,6 +122,7 @@ export function program(): Command {
   }
 
   addRolloutCommands(drover);
+  addUpkeepCommands(drover);
 
   drover
     .command('graph')

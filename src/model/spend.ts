@@ -26,6 +26,8 @@ export type TranscriptEntry =
   | { type: 'reply'; text: string }
   | { type: 'error'; text: string }
   | { type: 'diff'; text: string }
+  /** All that `drover gc` leaves of a transcript. */
+  | { type: 'removed'; text: string }
   | { type: 'tool'; name: string; input: string; text: string; failed: boolean };
 
 /** A fraction of a cent must not read as nothing. */

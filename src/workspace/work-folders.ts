@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { accessSync, constants, realpathSync, rmSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, readlink, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readlink, symlink, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { awaitRemoval } from './cache/removal-lock.ts';
 
 /** Test runners and linters pass over whatever lies under `.cache` or `node_modules`, and globs trip on punctuation. */
 const PLAIN_PATH = /^(\/(?!\.|node_modules)[\w.-]+)+$/;
 const LINK = 'checkouts';
+const HEARTBEAT_MS = 60_000;
 
 export interface WorkFolders {
   /** On the cache's file system, so that what is made here can be renamed into it. */
@@ -21,7 +23,7 @@ export interface Ownership {
   isDead(owner: string): boolean;
 }
 
-/** This process's own folders. Those of dead processes go first. */
+/** This process's own folders, which also tell `drover gc` that the cache is in use. Those of dead processes go first. */
 export async function openWorkFolders(cache: string, { owner, isDead }: Ownership): Promise<WorkFolders> {
   const all = join(cache, 'work');
   await mkdir(all, { recursive: true });
@@ -30,10 +32,17 @@ export async function openWorkFolders(cache: string, { owner, isDead }: Ownershi
 
   const drafts = join(all, `${randomUUID().slice(0, 8)}_${owner}`);
   await mkdir(drafts, { mode: 0o700 });
+  awaitRemoval(cache);
   const elsewhere = PLAIN_PATH.test(cache) ? undefined : [process.env.TMPDIR, '/var/tmp', '/tmp'].find(suitsCheckouts);
   const checkouts = elsewhere ? await mkdtemp(join(realpathSync(elsewhere), 'drover-')) : drafts;
   if (elsewhere) await symlink(checkouts, join(drafts, LINK));
-  return { drafts, checkouts, remove: () => removeWithCheckouts(drafts) };
+  // Another machine that shares the cache has no other sign of this process.
+  const heartbeat = setInterval(() => utimes(drafts, new Date(), new Date()).catch(() => {}), HEARTBEAT_MS).unref();
+  function remove(): Promise<void> {
+    clearInterval(heartbeat);
+    return removeWithCheckouts(drafts);
+  }
+  return { drafts, checkouts, remove };
 }
 
 function suitsCheckouts(dir: string | undefined): boolean {
@@ -45,7 +54,7 @@ function suitsCheckouts(dir: string | undefined): boolean {
   }
 }
 
-async function removeWithCheckouts(drafts: string): Promise<void> {
+export async function removeWithCheckouts(drafts: string): Promise<void> {
   const checkouts = await readlink(join(drafts, LINK)).catch(() => '');
   if (/\/drover-\w{6}$/.test(checkouts)) await removeFolder(checkouts);
   await removeFolder(drafts);

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Limits, Sandbox } from '../sandbox/sandbox.ts';
+import { markUsed } from './cache/removal-lock.ts';
 import { Checkout } from './checkout.ts';
 import { Mirror, type MirrorOptions } from './mirror.ts';
 import { openSite, type Site, tmpIn } from './site.ts';
@@ -53,6 +54,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     // A stranger must not be handed what the operator has fetched with their own rights.
     const name = createHash('sha256').update(guard ? `guarded ${source}` : source);
     const dir = join(cache, 'mirrors', `${name.digest('hex').slice(0, 32)}.git`);
+    markUsed(cache, dir);
     return new Mirror({ dir, source, transfers, workDir: folders.drafts, authorize, guard, signs, signal });
   }
 
@@ -65,6 +67,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   }
 
   async function write(root: string, request: CheckoutRequest): Promise<Checkout> {
+    markUsed(cache, request.mirror.dir);
     const checkout = checkoutIn(root, request);
     await checkout.write();
     await writeSubmodules(checkout, async (source, commit, dir) => {

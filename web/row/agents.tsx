@@ -67,6 +67,7 @@ function RunTranscript({ id, run }: { id: number; run: AgentRun }): ReactNode {
 
 function turnOf({ type, text, name = '', input = '', failed }: Entry): ReactNode {
   if (type === 'diff') return <Patch text={text} />;
+  if (type === 'removed') return <p className="muted">{visible(text)}</p>;
   if (type === 'reply' || type === 'error') {
     return (
       <>

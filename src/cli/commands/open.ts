@@ -61,7 +61,8 @@ async function prepare(board: Board, row: Row, flags: OpenFlags): Promise<{ dir:
   return withMachinery({ flags, hosts, targets: [row], languages, note, signal }, async ({ workspace, ecosystem }) => {
     const mirror = workspace.mirror(row.target);
     const reuse = existsSync(handedOver);
-    if (!reuse) await (change ? mirror.restore(change, () => board.attachment(change.bundle)) : mirror.fetch(commit));
+    // A checkout outlives its mirror, which `drover gc` may have removed.
+    await (change ? mirror.restore(change, () => board.attachment(change.bundle)) : mirror.fetch(commit));
     const request = { mirror, commit, signal, branch: base.branch };
     const { checkout, site } = await workspace.lastingCheckout(request, root, { reuse });
     const project = await ecosystem.open(checkout, site, { range, scope: baseline?.toolchain.scope });

@@ -90,7 +90,7 @@ export const transcript = z
   .object({
     entries: z.array(
       z.object({
-        ...{ type: z.enum(['prompt', 'reply', 'error', 'diff', 'tool']), text },
+        ...{ type: z.enum(['prompt', 'reply', 'error', 'diff', 'tool', 'removed']), text },
         ...{ name: text.optional(), input: text.optional(), failed: z.boolean().optional() },
       }),
     ),
