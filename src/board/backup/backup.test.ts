@@ -258,6 +258,7 @@ describe('a file', () => {
     ['that lacks its last byte', 'export-truncated', (file) => file.subarray(0, -1)],
     ['that is cut within a line', 'export-truncated', (file) => text(file).slice(0, 900)],
     ['that is cut between lines', 'export-truncated', (file) => text(file).replace(/\{"end".*\n/, '')],
+    ['with a broken header', 'export-damaged', (file) => text(file).replace('"at"', '"on"')],
     ['with a flipped byte', 'export-damaged', (file) => flipped(file, file.length - 6)],
     ['with an edited value', 'export-damaged', (file) => text(file).replace('"queued"', '"merged"')],
     ['that lacks a line', 'export-damaged', (file) => text(file).replace(/\{"table":"notes".*\n/, '')],

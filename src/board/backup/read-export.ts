@@ -8,6 +8,7 @@ import {
   EXPORT_VERSION,
   type Header,
   header as headerShape,
+  MARK,
   MAX_LINE_BYTES,
   MAX_LINE_MB,
   type RecordLine,
@@ -40,6 +41,7 @@ export async function readExport(input: Readable, reader: { version: string; for
   });
   const { data: header } = headerShape.safeParse(parsed(first.value ?? ''));
   if (!header) {
+    if (first.value?.includes(`"drover":"${MARK}"`)) throw damaged('its header cannot be read.');
     const why = first.value === undefined ? 'it is empty' : "it does not start with an export's header";
     throw new DroverError('not-an-export', `This is no export of a board: ${why}.`, 'Make one with: drover export');
   }
