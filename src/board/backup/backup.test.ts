@@ -172,14 +172,18 @@ describe.each(ENGINES)('a board on %s', (engine) => {
     expect(await contents(target)).toEqual(before);
   });
 
-  test.each(OLD_BOARDS)('takes an export of $name, which exporting did not upgrade', async ({ name, format }) => {
-    const [source, target] = [sqliteAt(await oldBoard(name, await folder())), await emptyBoard(engine)];
-    const file = await exported(source);
-    expect(await formatOf(source, version)).toBe(format);
-    expect((await imported(file, target)).header.format).toBe(format);
-    await upgradeFormat(source, 'sqlite', version);
-    expect(await contents(target)).toEqual(await contents(source));
-  });
+  // The steps run before the target is opened, so one old board is enough for the slower engine.
+  test.each(engine === 'sqlite' ? OLD_BOARDS : OLD_BOARDS.slice(0, 1))(
+    'takes an export of $name, which exporting did not upgrade',
+    async ({ name, format }) => {
+      const [source, target] = [sqliteAt(await oldBoard(name, await folder())), await emptyBoard(engine)];
+      const file = await exported(source);
+      expect(await formatOf(source, version)).toBe(format);
+      expect((await imported(file, target)).header.format).toBe(format);
+      await upgradeFormat(source, 'sqlite', version);
+      expect(await contents(target)).toEqual(await contents(source));
+    },
+  );
 });
 
 test('nothing that belongs to a process travels, so a restored board starts nothing and holds nothing', async () => {

@@ -139,20 +139,19 @@ describe.each(ENGINES)('gc on %s', (engine) => {
     expect((await removeAttachments(db, found, daysAgo(1))).size).toBe(0);
   });
 
-  test.runIf(engine === 'postgres')(
-    'makes a stage that attaches during a removal wait, and store it anew',
-    async () => {
-      const { board, db } = await emptyBench();
-      const id = await board.attach('log');
-      let attaching: Promise<string> | undefined;
-      await db.transaction().execute(async (transaction) => {
-        await transaction.deleteFrom('attached').execute();
-        attaching = new Board(db).attach('log');
-        await sleep(100);
-        await transaction.deleteFrom('attachments').execute();
-      });
-      await attaching;
-      expect(Buffer.from(await board.attachment(id)).toString()).toBe('log');
-    },
-  );
+  // SQLite has one writer at a time.
+  if (engine === 'sqlite') return;
+  test('makes a stage that attaches during a removal wait, and store it anew', async () => {
+    const { board, db } = await emptyBench();
+    const id = await board.attach('log');
+    let attaching: Promise<string> | undefined;
+    await db.transaction().execute(async (transaction) => {
+      await transaction.deleteFrom('attached').execute();
+      attaching = new Board(db).attach('log');
+      await sleep(100);
+      await transaction.deleteFrom('attachments').execute();
+    });
+    await attaching;
+    expect(Buffer.from(await board.attachment(id)).toString()).toBe('log');
+  });
 });
