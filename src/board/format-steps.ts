@@ -115,6 +115,8 @@ export async function addWorkers({ schema }: Database): Promise<void> {
       .on('rows')
       .columns(['migration', 'priority', 'id'])
       .where(sql.ref('wake_at'), 'is not', null),
+    schema.createIndex('rows_awake').on('rows').columns(['migration', 'wake_at', 'priority', 'id']),
+    schema.createIndex('rows_turn').on('rows').column('migration').where(sql<boolean>`waits like '%"turn":true%'`),
   ];
   for (const statement of statements) await statement.execute();
 }

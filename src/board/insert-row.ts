@@ -2,7 +2,7 @@ import { DroverError } from '../model/errors.ts';
 import type { NewRow, Patch, Status } from '../model/row.ts';
 import { rowsIn } from './queue.ts';
 import { readRow } from './stored-row.ts';
-import { type Database, now } from './tables.ts';
+import { AWAKE, type Database, now } from './tables.ts';
 import { traitsOf } from './traits.ts';
 import { appendEvent, UNSCORED_PRIORITY, writeRow } from './write-row.ts';
 
@@ -30,7 +30,7 @@ export async function insertRow(transaction: Database, row: NewRow, addition: Ad
     .insertInto('rows')
     .values({
       ...{ migration, target, key, kind, origin, status },
-      ...{ priority: UNSCORED_PRIORITY, waits: '{}', revision: 0, wake_at: now(), updated_at: now() },
+      ...{ priority: UNSCORED_PRIORITY, waits: '{}', revision: 0, wake_at: AWAKE, updated_at: now() },
     })
     .onConflict((conflict) => conflict.columns(['migration', 'target', 'key']).doNothing())
     .returning('id')

@@ -5,7 +5,7 @@ import type { Stage } from '../model/stage.ts';
 import { Claim } from './claim.ts';
 import { reclaimLeases, takeLease } from './leases.ts';
 import { lockRow, type StoredRow, type Wait } from './stored-row.ts';
-import { type Database, now, type Tables } from './tables.ts';
+import { AWAKE, type Database, now, type Tables } from './tables.ts';
 import { listOf, traitsOf } from './traits.ts';
 import { writeRow } from './write-row.ts';
 
@@ -23,7 +23,8 @@ export function rowsIn(
   db: Database,
   { migration, origins, ids, statuses }: Scope,
 ): SelectQueryBuilder<Tables, 'rows', object> {
-  const all = db.selectFrom('rows').where('migration', '=', migration);
+  // SQLite would read the whole migration by its index, rather than a few rows by their ids.
+  const all = db.selectFrom('rows').where(ids ? sql`migration || ''` : 'migration', '=', migration);
   const rows = statuses ? all.where('status', 'in', statuses) : all;
   if ((ids ?? origins)?.length === 0) return rows.where(sql<boolean>`1 = 0`);
   if (ids) return rows.where('id', 'in', listOf(db, ids));
@@ -41,6 +42,8 @@ export interface Post {
 const FIRST_PAGE = 16;
 const LATER_PAGE = 500;
 const LOCKED_AT_ONCE = 200;
+/** Word for word as in the index `rows_turn`, or it would not be used. */
+const AWAITS_TURN = sql<boolean>`waits like '%"turn":true%'`;
 
 /** Hands out rows that have work, lowest risk first. Among equals the oldest goes first, so a started row finishes. */
 export class Queue {
@@ -60,41 +63,50 @@ export class Queue {
 
   /** A new run may have other flags and stages, and the world has moved on, so every row gets another look. */
   async wakeAll({ recheck }: { recheck: boolean }): Promise<void> {
-    await this.#eachLocked(rowsIn(this.#db, this.#scope), async (transaction, stored) => {
+    const rows = rowsIn(this.#db, this.#scope);
+    // One that is awake and waits for nothing is as it should be, and a new board has only such rows.
+    const resting = sql<boolean>`(wake_at is null or wake_at != ${AWAKE} or waits != '{}' or status = 'review')`;
+    await this.#eachLocked(rows.where(resting), async (transaction, stored) => {
       const { status, reason } = stored.row;
       await endWaits(transaction, stored, ({ kind }) => kind === 'rest');
       if (recheck && status === 'review' && reason?.recheck) {
         await writeRow(transaction, stored, { actor: 'run', action: 'recheck', patch: { status: reason.resumeAt } });
       }
     });
+    // Until PostgreSQL knows how many rows a run has added or woken, it sorts them all for each claim.
+    if (traitsOf(this.#db).engine === 'postgres') await sql`analyze (skip_locked) "rows", orders`.execute(this.#db);
   }
 
   /** Rows have moved, so it may be the turn of those that waited for them. */
   async wakeTurns(): Promise<void> {
-    await this.#eachLocked(
-      this.#available(this.#scope).where('waits', 'like', '%"turn":true%'),
-      (transaction, stored) => endWaits(transaction, stored, ({ turn }) => turn === true),
+    const waiting = rowsIn(this.#db, { migration: this.#scope.migration }).where(AWAITS_TURN);
+    if (!(await waiting.select('id').limit(1).executeTakeFirst())) return;
+    await this.#eachLocked(this.#available(this.#scope).where(AWAITS_TURN), (transaction, stored) =>
+      endWaits(transaction, stored, ({ turn }) => turn === true),
     );
   }
 
   async claim(): Promise<Claim | undefined> {
     await reclaimLeases(this.#db);
+    await this.#wakeDue();
     const { origins, ...scope } = this.#scope;
     let after: { priority: number; id: number } | undefined;
     for (;;) {
       // Origins are sifted here, as sending tens of thousands with each claim would cost more than the claim.
       const due = await this.#available(scope)
         .select(['id', 'priority', 'origin'])
-        .where('wake_at', '<=', now())
+        .where('wake_at', '<=', AWAKE)
         .where(sql<boolean>`not exists (select 1 from leases where leases.name = 'row:' || "rows".id)`)
         .$if(after !== undefined, (rows) =>
-          rows.where(sql<boolean>`(priority, id) > (${after?.priority}, ${after?.id})`),
+          rows.where(sql<boolean>`(wake_at, priority, id) > (${AWAKE}, ${after?.priority}, ${after?.id})`),
         )
+        // With `=` and without this, PostgreSQL may choose an index in which sleeping rows come first.
+        .orderBy('wake_at')
         .orderBy('priority')
         .orderBy('id')
         .limit(after ? LATER_PAGE : FIRST_PAGE)
         .execute();
-      for (const { id } of due.filter(({ origin }) => scope.ids || (this.#origins?.has(origin) ?? true))) {
+      for (const { id } of due.filter(({ origin }) => this.#covers(origin))) {
         const claim = await this.#db.transaction().execute((transaction) => this.#claimOrSleep(transaction, id));
         if (claim) return claim;
       }
@@ -105,12 +117,31 @@ export class Queue {
 
   /** The earliest time at which a row has work, but for these. It is in the past while a row is leased. */
   async nextWake({ except = [], after }: { except?: readonly number[]; after?: Date } = {}): Promise<Date | undefined> {
-    const { earliest } = await this.#available(this.#scope)
-      .where('wake_at', '>', after?.toISOString() ?? '')
-      .$if(except.length > 0, (rows) => rows.where('id', 'not in', listOf(this.#db, except)))
-      .select((row) => row.fn.min<string | null>('wake_at').as('earliest'))
-      .executeTakeFirstOrThrow();
-    return earliest ? new Date(earliest) : undefined;
+    const firstIn = (scope: Scope): Promise<{ origin: string; wake_at: string | null } | undefined> =>
+      this.#available(scope)
+        .select(['origin', 'wake_at'])
+        .where('wake_at', '>', after?.toISOString() ?? '')
+        .$if(except.length > 0, (rows) => rows.where('id', 'not in', listOf(this.#db, except)))
+        .orderBy('wake_at')
+        .limit(1)
+        .executeTakeFirst();
+    // The origins are sent only when the migration's first row is not among them.
+    const first = await firstIn({ ...this.#scope, origins: undefined });
+    const own = !first || this.#covers(first.origin) ? first : await firstIn(this.#scope);
+    return own?.wake_at ? new Date(own.wake_at) : undefined;
+  }
+
+  #covers(origin: string): boolean {
+    return this.#scope.ids !== undefined || (this.#origins?.has(origin) ?? true);
+  }
+
+  /** Rows whose time has come join those that are awake, so that no claim reads past sleeping rows or sorts due ones. */
+  async #wakeDue(): Promise<void> {
+    const isDue = sql<boolean>`wake_at > ${AWAKE} and wake_at <= ${now()}`;
+    const due = rowsIn(this.#db, { migration: this.#scope.migration }).select('id').where(isDue);
+    if (!(await due.orderBy('wake_at').limit(1).executeTakeFirst())) return;
+    const free = traitsOf(this.#db).engine === 'postgres' ? due.forNoKeyUpdate().skipLocked() : due;
+    await this.#db.updateTable('rows').set({ wake_at: AWAKE }).where('id', 'in', free).execute();
   }
 
   /** In batches, so that no worker waits long for a row's lock. */
@@ -184,6 +215,6 @@ export async function hastenPolls(db: Database, ids: readonly number[]): Promise
 
 async function endWaits(transaction: Database, stored: StoredRow, ends: (wait: Wait) => boolean): Promise<void> {
   const waits = JSON.stringify(Object.fromEntries(Object.entries(stored.waits).filter(([, wait]) => !ends(wait))));
-  await transaction.updateTable('rows').set({ waits, wake_at: now() }).where('id', '=', stored.row.id).execute();
+  await transaction.updateTable('rows').set({ waits, wake_at: AWAKE }).where('id', '=', stored.row.id).execute();
   if (waits !== JSON.stringify(stored.waits)) await traitsOf(transaction).ring?.(transaction, stored.row.id);
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import type { Standing, WorkerSummary } from '../model/worker.ts';
 import { isDead, thisProcess } from './holder.ts';
@@ -22,10 +23,13 @@ export interface Worker extends WorkerSummary {
 const DECLINE_MS = 10 * 60_000;
 const BATCH = 1000;
 const WITHDRAWN = '';
+/** A record of no migration, which changes with every order. */
+const STAMP = { migration: '', name: 'drover:orders' };
 
 /** The workers, and what runs have asked of them. */
 export class Roster {
   readonly #db: Database;
+  #known?: { stamp: string; orders: Order[] };
 
   constructor(db: Database) {
     this.#db = db;
@@ -54,6 +58,12 @@ export class Roster {
       }
       const own = transaction.selectFrom('rows').select('id').where('migration', '=', migration);
       await transaction.deleteFrom('declines').where('row_id', 'in', own).execute();
+      const value = JSON.stringify(randomUUID());
+      await transaction
+        .insertInto('records')
+        .values({ ...STAMP, value })
+        .onConflict((conflict) => conflict.columns(['migration', 'name']).doUpdateSet({ value }))
+        .execute();
     });
   }
 
@@ -65,13 +75,18 @@ export class Roster {
     if (others.length > 0) await this.order(scope, WITHDRAWN, () => false);
   }
 
-  orders(): Promise<Order[]> {
-    return this.#db
-      .selectFrom('orders')
-      .select(['migration', 'terms'])
-      .where('terms', '!=', WITHDRAWN)
-      .distinct()
-      .execute();
+  /** The table has a line for each target, and workers ask every second, so it is read only after a change. */
+  async orders(): Promise<Order[]> {
+    const record = this.#db
+      .selectFrom('records')
+      .select('value')
+      .where((where) => where.and(STAMP));
+    const stamp = (await record.executeTakeFirst())?.value;
+    if (this.#known && this.#known.stamp === stamp) return this.#known.orders;
+    const standing = this.#db.selectFrom('orders').where('terms', '!=', WITHDRAWN);
+    const orders = await standing.select(['migration', 'terms']).distinct().execute();
+    this.#known = stamp === undefined ? undefined : { stamp, orders };
+    return orders;
   }
 
   /** This process counts as a worker for the length of a lease. */

@@ -107,4 +107,7 @@ export type Engine = 'sqlite' | 'postgres';
 
 export type Database = Kysely<Tables>;
 
+/** The `wake_at` of every row that is due. As they all share it, an index has them in the order of their priority. */
+export const AWAKE = new Date(0).toISOString();
+
 export const now = (): string => new Date().toISOString();

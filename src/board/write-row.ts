@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { PLANS_CELL } from '../model/plan.ts';
 import { type Patch, VERDICT_CELLS } from '../model/row.ts';
 import { readRow, type StoredRow, type Waits } from './stored-row.ts';
-import { type Database, now } from './tables.ts';
+import { AWAKE, type Database, now } from './tables.ts';
 import { traitsOf } from './traits.ts';
 
 export interface Write {
@@ -65,7 +65,7 @@ export async function writeRow(transaction: Database, stored: StoredRow, write: 
       subject,
       priority: sql`coalesce(cast(${riskValue} as integer) * 10, ${UNSCORED_PRIORITY})`,
       waits: JSON.stringify(waits),
-      wake_at: now(),
+      wake_at: AWAKE,
       revision: sql`revision + 1`,
     })
     .where('id', '=', id)
@@ -114,7 +114,7 @@ function withoutLaters(waits: Waits): Waits {
 async function wakeDependents(transaction: Database, id: number): Promise<void> {
   await transaction
     .updateTable('rows')
-    .set({ waits: '{}', wake_at: now(), revision: sql`revision + 1` })
+    .set({ waits: '{}', wake_at: AWAKE, revision: sql`revision + 1` })
     .where('id', 'in', transaction.selectFrom('dependencies').select('row_id').where('waits_for', '=', id))
     .where('status', '=', 'blocked')
     .execute();
