@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { boardsOn, ENGINES } from './fixture.ts';
 import { appendEvent } from './write-row.ts';
 
@@ -46,5 +46,19 @@ describe('the feed of a board on postgres', () => {
       expect(await feed.changed()).toEqual([quick]);
     });
     expect([await feed.changed(), await feed.changed()]).toEqual([[slow], []]);
+  });
+
+  test('does not miss it when nobody asks for an hour', async () => {
+    const { db, board, add } = await newBench();
+    const [slow, quick] = [await add('/slow'), await add('/quick')];
+    const feed = await board.feed();
+    await db.transaction().execute(async (transaction) => {
+      await appendEvent(transaction, slow, 'worker', 'write', {});
+      await board.set(quick, 'note', 'first to commit', 'ada');
+      await feed.changed();
+    });
+    vi.setSystemTime(Date.now() + 3600_000);
+    onTestFinished(() => void vi.useRealTimers());
+    expect(await feed.changed()).toEqual([slow]);
   });
 });

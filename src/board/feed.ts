@@ -26,7 +26,7 @@ export class Feed {
 
   /** The ids of the rows that have had an event since the last call. */
   async changed(): Promise<number[]> {
-    for (const [id, since] of this.#gaps) if (Date.now() - since > LATE_MS) this.#gaps.delete(id);
+    const askedAt = Date.now();
     const [lowestGap = Infinity] = this.#gaps.keys();
     const events = await this.#db
       .selectFrom('events')
@@ -41,6 +41,8 @@ export class Feed {
       this.#latest = Math.max(this.#latest, id);
       rows.add(row_id);
     }
+    // Only after a last look, as a gap may have been filled long ago while nobody asked.
+    for (const [id, since] of this.#gaps) if (askedAt - since > LATE_MS) this.#gaps.delete(id);
     return [...rows];
   }
 }
