@@ -15,22 +15,28 @@ const MAX_SEARCH_WAIT_MS = 65 * 60_000;
 export const openHosts = (signal?: AbortSignal, shared?: Pick<ForgeOptions, 'commons' | 'beforeWrite'>): Hosts =>
   new Hosts({ env: process.env, cacheDir: cacheDir(), signal, ...shared });
 
-/** Finds each target's forge. `remember` has later runs refuse to go on without it. */
+export type Homes = Record<string, Home>;
+
+/**
+ * Finds each target's forge. `remember` has later runs refuse to go on without it.
+ * What an earlier call has `seen` spares each row that joins a run a read of the whole record.
+ */
 export async function placeTargets(
   hosts: Hosts,
   board: Board,
   migration: string,
   targets: readonly { target: string }[],
-): Promise<{ remember(): Promise<void> }> {
-  const known = async (): Promise<Record<string, Home>> =>
-    ((await board.record(migration, HOSTED)) ?? {}) as Record<string, Home>;
-  const earlier = await known();
+  seen: Homes = {},
+): Promise<{ seen: Homes; remember(): Promise<void> }> {
+  const known = async (): Promise<Homes> => ((await board.record(migration, HOSTED)) ?? {}) as Homes;
+  const earlier = targets.every(({ target }) => seen[target]) ? seen : await known();
   const added: Record<string, Home> = {};
   for (const { target } of targets) {
     const home = await hosts.place(target, earlier[target]);
     if (home && !earlier[target]) added[target] = home;
   }
   return {
+    seen: earlier,
     async remember() {
       if (Object.keys(added).length > 0) await board.setRecord(migration, HOSTED, { ...(await known()), ...added });
     },

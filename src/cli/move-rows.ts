@@ -21,7 +21,7 @@ import { Census } from '../stages/rollout/census.ts';
 import { openCompanions } from './companions.ts';
 import { type CrewFlags, openCrew } from './crew.ts';
 import { type HabitFlags, withHabitFlags } from './habit-flags.ts';
-import { openHosts, placeTargets } from './hosts.ts';
+import { type Homes, openHosts, placeTargets } from './hosts.ts';
 import { refuseToDropGuards } from './load-migration.ts';
 import { type MachineryFlags, withMachinery } from './machinery.ts';
 import { type Errand, reachOf, takeScope } from './reach.ts';
@@ -88,8 +88,12 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
   const hosts = openHosts(signal, { commons: board.commons, beforeWrite: tenure.vouch });
   // Git asks for its credentials just before each push.
   const authorize: typeof hosts.authorize = (source) => tenure.vouch().then(() => hosts.authorize(source));
-  const place = async (some: readonly { target: string }[]): Promise<void> =>
-    (await placeTargets(hosts, board, name, some)).remember();
+  let homes: Homes = {};
+  async function place(some: readonly { target: string }[]): Promise<void> {
+    const { seen, remember } = await placeTargets(hosts, board, name, some, homes);
+    homes = seen;
+    await remember();
+  }
   const needs = { flags, hosts: { authorize }, hasAgents, signal, targets: reachable, note: progress.note };
 
   return withMachinery(
