@@ -39,6 +39,26 @@ describe.concurrent('second thoughts', () => {
     expect(await codesOf(user)).toEqual(['open', 'ci-flaky']);
   });
 
+  test('a merge that reached the base, and that the forge then forgot, is not made again', async ({ user, scene }) => {
+    const repo = await scene.repo('app', deployed('version', { 'NEWS.md': 'Old\n' }));
+    const steps = "step('add', async (repo) => repo.write('NEWS.md', (await repo.read('NEWS.md')) + 'New\\n'))";
+    await scene.plan({}, { steps });
+    let [isAsked, landing, landed] = [false, undefined as Promise<unknown> | undefined, ''];
+    // It lands when Drover has already begun its next attempt.
+    faults.push(({ path }) => {
+      if (!path.includes(`${repo.path}/`) || landed) return undefined;
+      const merges = path.includes('/pulls/1/merge');
+      isAsked ||= merges;
+      if (isAsked && path.includes('/check-runs'))
+        landing ??= repo.commit({ 'NEWS.md': 'Old\nNew\n' }).then((commit) => (landed = commit));
+      return (merges || landing) && { fails: 'before', status: 502 };
+    });
+    await scene.settle();
+    const { status, cells } = await user.show('1');
+    expect([status, cells.pr.landed?.commit]).toEqual(['merged', landed]);
+    expect(await repo.git('show', `${BRANCH}:NEWS.md`)).toBe('Old\nNew');
+  });
+
   test('a reviewer who objects while the judge reads is heard', async ({ user, scene }) => {
     const repo = await scene.repo('app');
     await user.models(() => repo.review(1, 'request-changes').then(() => verdict('pass')));

@@ -8,6 +8,8 @@ export type Fate = { status: 'merged' | 'closed' | 'skipped' | 'done'; reason?: 
 
 /** The heads that were pushed for this row. They show a pull request to be its own, if a crash lost the number. */
 export const PUSHED: NoteName = 'fact:pushed';
+/** The last merge that the forge was asked for. Unlike the cell `merging` it stays, as a request can take effect late. */
+export const MERGE_ASKED: NoteName = 'fact:merge-asked';
 
 /**
  * How the row ended without the board: a person merged or closed it, or a run that was killed merged it.
@@ -27,6 +29,8 @@ export async function fateOf(
     const fate = await fateOfEnded(services, row, pull, view);
     if (fate) return fate;
   }
+  const unrecorded = await unrecordedMerge(services, row, view, signal);
+  if (unrecorded) return unrecorded;
   if (!archived) return undefined;
   return { status: 'skipped', reason: { code: 'archived', message: 'The repository is archived.' } };
 }
@@ -59,6 +63,24 @@ async function fateOfEnded(
     : { code: 'pull-request-closed', message: `Somebody closed ${url}.` };
   const next = `Reopen it, or for a new one: drover retry ${row.id}`;
   return { status: 'closed', reason: { ...reason, next }, pr: { ...pr, closed: true } };
+}
+
+/** A forge that crashes in a merge can move the base and leave the pull request open. The change must not be made again. */
+async function unrecordedMerge(
+  { board, workspace }: Services,
+  { id, target, pr }: Row,
+  { base, head, pull }: ForgeView,
+  signal: AbortSignal,
+): Promise<Fate | undefined> {
+  if (!pr || !base || base.commit === pr.base || pull?.state !== 'open') return undefined;
+  const asked = await board.notebook(id).read<{ head: string; base: string }>(MERGE_ASKED);
+  if (!asked || asked.head !== head) return undefined;
+  const mirror = workspace.mirror(target, signal);
+  for (const commit of [base.commit, asked.head]) await mirror.fetch(commit);
+  const [wanted] = await mirror.treesOf(asked.head);
+  const found = (await mirror.commitsBetween(asked.base, base.commit)).findLast(({ tree }) => tree === wanted);
+  const at = new Date().toISOString();
+  return found && { status: 'merged', pr: { ...pr, landed: { head: asked.head, commit: found.id, at } } };
 }
 
 async function holds(

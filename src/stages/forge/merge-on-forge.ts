@@ -9,7 +9,7 @@ import { withheld } from '../clearance.ts';
 import { waitToMerge } from '../rollout/turns.ts';
 import { proposalOf, type Services } from '../services.ts';
 import { markReady } from './draft.ts';
-import { fateOf } from './fate.ts';
+import { fateOf, MERGE_ASKED } from './fate.ts';
 import type { View } from './lookout.ts';
 import { beforeQueueingAgain, isInQueue } from './merge-queue.ts';
 import { fingerprints, noteSeen } from './seen.ts';
@@ -88,6 +88,7 @@ export async function mergeOnForge(
   if (!last || !isAsVerified(row, last) || last.pull?.base !== base.branch || last.pull.draft)
     return done({ status: 'open' });
   await context.save({ merging: head });
+  await services.board.notebook(row.id).write(MERGE_ASKED, { head, base: base.commit });
   lookout.forget(row);
   const answer = await forge.merge(repository, {
     number: pull.number,
