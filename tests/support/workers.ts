@@ -21,6 +21,7 @@ export async function startWorker(user: User, name: string, args: string[] = [],
   await until(() => output.includes(`Worker ${name} takes`) || child.exitCode !== null);
   if (child.exitCode !== null) throw new Error(output);
   return {
+    pid: child.pid,
     output: () => output,
     signal: (signal: NodeJS.Signals) => child.kill(signal),
     ended: () => child.then(({ exitCode }) => exitCode),

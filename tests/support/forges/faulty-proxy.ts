@@ -29,12 +29,14 @@ export async function faultyProxy() {
     const fail = () => void (status ? response.writeHead(status).end('The gateway failed.') : response.destroy());
     before?.();
     if (fails === 'before') return fail();
-    const reply = await new Promise<IncomingMessage>((resolve, reject) => {
+    const reply = await new Promise<IncomingMessage | undefined>((resolve) => {
       send(proxy.target + path, { method, headers, agent: false }, resolve)
-        .on('error', reject)
+        .on('error', () => resolve(undefined))
         .end(body);
     });
-    const answer = await buffer(reply);
+    const answer = reply && (await buffer(reply).catch(() => undefined));
+    // The forge is down.
+    if (!reply || !answer) return fail();
     after?.(reply.statusCode ?? 0);
     if (fails === 'after') return fail();
     response.writeHead(reply.statusCode ?? 502, reply.headers).end(answer);

@@ -1,7 +1,9 @@
+import type { Files } from '../registry.ts';
 import { type Call, type People, signUp } from './gitea/people.ts';
-import { makeRepository } from './gitea/repository.ts';
+import { plant } from './gitea/plant.ts';
+import { makeRepository, repositoryAt } from './gitea/repository.ts';
 import { type GiteaServer, startServer } from './gitea/server.ts';
-import type { TestForge, TestOrganisation } from './test-forge.ts';
+import type { TestForge, TestOrganisation, TestRepository } from './test-forge.ts';
 
 export interface TestGitea extends TestForge {
   /** Where it really listens, without a final slash. */
@@ -9,6 +11,11 @@ export interface TestGitea extends TestForge {
   /** Calls the API as an administrator, for what only Gitea has. */
   admin: Call;
   adminToken: string;
+  /** Where it keeps its data. */
+  folder: string;
+  restart(): Promise<void>;
+  /** A quicker way to hundreds of repositories. */
+  plant(path: string, files: Files): Promise<TestRepository>;
 }
 
 /** A real Gitea. With `rootUrl`, such as a proxy's, its clone URLs and `env` point there. */
@@ -28,6 +35,10 @@ export async function startGitea({ rootUrl }: { rootUrl?: string } = {}): Promis
     admin: people.boss.call,
     adminToken: people.boss.token,
     organisation: () => makeOrganisation(server, people, `acme${++organisations}`),
+    folder: server.folder,
+    restart: server.restart,
+    plant: async (path, files) =>
+      repositoryAt(server, people, { path, branch: 'main', url: await plant(server, people, path, files) }),
     stop: server.stop,
   };
 }

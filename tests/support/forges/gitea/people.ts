@@ -43,7 +43,7 @@ function caller(url: string, authorization: string): Call {
 
 /** Gitea does much of its work from queues, and a person would simply try again. */
 export async function patiently<Result>(passing: RegExp, attempt: () => Promise<Result>): Promise<Result> {
-  for (const deadline = Date.now() + 30_000; ; await sleep(50)) {
+  for (const deadline = Date.now() + 90_000; ; await sleep(50)) {
     try {
       return await attempt();
     } catch (error) {

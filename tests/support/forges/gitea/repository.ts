@@ -29,10 +29,20 @@ export async function makeRepository(
     });
   }
 
+  return repositoryAt(server, people, { path, branch, url: made.clone_url });
+}
+
+export function repositoryAt(
+  server: GiteaServer,
+  people: People,
+  { path, branch, url }: Record<'path' | 'branch' | 'url', string>,
+): TestRepository {
+  const { boss, pat } = people;
+  const api = `/repos/${path}`;
   return {
     path,
-    url: made.clone_url,
-    ...git,
+    url,
+    ...repositoryGit(server, path, branch, pat.token),
     ...repositoryPulls(people, path, branch),
     deleteBranch: (name) => pat.call('DELETE', `${api}/branches/${encodeURIComponent(name)}`),
     async status(commit, context, state, description) {

@@ -14,15 +14,19 @@ export const PASSWORD = 'only-for-tests';
 export interface GiteaServer {
   url: string;
   folder: string;
+  /** As after a crash. */
+  restart(): Promise<void>;
   stop(): Promise<void>;
 }
 
-/** Its input closes however the test process ends, and then it kills the server and removes the folder. */
+/** Its input closes however the test process ends, and then it kills the server and removes the folder, unless `keep` is there. */
 const KEEPER = `
 exec 3<&0
 {
-  "$1" migrate &&
-  "$1" admin user create --admin --username boss --email boss@example.com --password ${PASSWORD} &&
+  [ -e gitea.db ] || {
+    "$1" migrate &&
+    "$1" admin user create --admin --username boss --email boss@example.com --password ${PASSWORD}
+  } &&
   exec "$1" web
 } 3<&- &
 server=$!
@@ -30,6 +34,7 @@ server=$!
 reader=$!
 wait $server
 kill $reader
+[ -e keep ] && exec rm keep
 cd / && { rm -rf "$2" || { sleep 2; rm -rf "$2"; }; }`;
 
 /** A server with one administrator, `boss`. */
@@ -48,20 +53,31 @@ export async function startServer(rootUrl?: string): Promise<GiteaServer> {
   if (owner) for (const path of [folder, join(folder, 'conf'), ini]) await chown(path, owner.uid, owner.gid);
 
   const env = { PATH: process.env.PATH, HOME: folder, USER: 'git', GITEA_WORK_DIR: folder, GITEA_CUSTOM: folder };
-  const keeper = spawn('sh', ['-c', KEEPER, 'sh', program, folder], { ...owner, cwd: folder, env, detached: true });
-  const ended = once(keeper, 'exit');
-  let log = '';
-  for (const output of [keeper.stdout, keeper.stderr]) output.on('data', (text) => (log = (log + text).slice(-4000)));
-  const stop = async (): Promise<void> => {
-    keeper.stdin.destroy();
-    await ended;
-  };
-  for (const deadline = Date.now() + 120_000; !(await answers(url)); await sleep(50)) {
-    if (keeper.exitCode === null && Date.now() < deadline) continue;
-    await stop();
-    throw new Error(`Gitea did not start:\n${log}`);
+  async function start(): Promise<() => Promise<void>> {
+    const keeper = spawn('sh', ['-c', KEEPER, 'sh', program, folder], { ...owner, cwd: folder, env, detached: true });
+    const ended = once(keeper, 'exit');
+    let log = '';
+    for (const output of [keeper.stdout, keeper.stderr]) output.on('data', (text) => (log = (log + text).slice(-4000)));
+    const end = async (): Promise<void> => {
+      keeper.stdin.destroy();
+      await ended;
+    };
+    for (const deadline = Date.now() + 120_000; !(await answers(url)); await sleep(50)) {
+      if (keeper.exitCode === null && Date.now() < deadline) continue;
+      await end();
+      throw new Error(`Gitea did not start:\n${log}`);
+    }
+    return end;
   }
-  return { url, folder, stop };
+  let end = await start();
+  return {
+    ...{ url, folder, stop: () => end() },
+    async restart() {
+      await writeFile(join(folder, 'keep'), '');
+      await end();
+      end = await start();
+    },
+  };
 }
 
 function answers(url: string): Promise<boolean> {
