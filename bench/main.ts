@@ -5,16 +5,20 @@ import { CONCURRENCY, throughDrover, throughLoop } from './contenders.ts';
 import { type Fleet, publishedFleet, trivialFleet } from './fleets.ts';
 import { type Cost, graphAgainstRivals, graphAtScale, TREE_SIZES } from './graph.ts';
 import { idlePass, OPEN_PULL_REQUESTS } from './idle-pass.ts';
+import { BOARD_SIZES, loopCosts } from './loop-cost.ts';
 import { openPullRequests, REPOSITORIES as PULL_REQUESTS } from './pull-requests.ts';
 import { type Bill, REPOSITORIES, repairFleet } from './remembering.ts';
 import { scanAgainstDoctor } from './scan.ts';
 import { SIZES, webTimes } from './web.ts';
+import { CREWS, throughputs } from './workers.ts';
 
 const MAX_RATIO = 1.15;
 const MAX_PULL_REQUEST_RATIOS: Record<string, number> = { loop: 1.25, 'multi-gitter': 1 };
 /** GitHub's limits over five minutes: 5,000 an hour that count, and 900 a minute in all. */
 const MAX_REQUESTS = { counted: 416, all: 4500 };
 const MAX_WEB_RATIO = 2;
+const MAX_LOOP_RATIO = 1.5;
+const MIN_WORKERS_RATIO = 6;
 const MAX_MB = 300;
 const MAX_AGENT_RUNS = 10;
 const TRIVIAL_ROWS = 20;
@@ -82,6 +86,18 @@ const PARTS: Record<string, (dir: string) => Promise<string>> = {
     });
     const starts = startMs.map((ms) => (ms / 1000).toFixed(1)).join(' and ');
     return [`${SIZES.join(' and ')} rows, served after ${starts} s`, ...lines].join('\n');
+  },
+  async 'loop-cost'(dir) {
+    const lines = Object.entries(await loopCosts(dir)).map(([name, [few = NaN, many = NaN]]) => {
+      const figure = `${name}: ${few.toFixed(2)} and ${many.toFixed(2)} ms, ratio ${(many / few).toFixed(2)}`;
+      return judge(figure, many / few <= MAX_LOOP_RATIO, String(MAX_LOOP_RATIO));
+    });
+    return [`${BOARD_SIZES.join(' and ')} rows`, ...lines].join('\n  ');
+  },
+  async workers(dir) {
+    const [one = NaN, many = NaN] = await throughputs(dir);
+    const figure = `${CREWS.join(' and ')} workers: ${one.toFixed(2)} and ${many.toFixed(2)} rows a second, ratio ${(many / one).toFixed(2)}`;
+    return judge(figure, many / one >= MIN_WORKERS_RATIO, `at least ${MIN_WORKERS_RATIO}`);
   },
   async graph(dir) {
     const { cold, warm, cruiser, revDep } = await graphAgainstRivals(dir);
