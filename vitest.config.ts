@@ -4,7 +4,8 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const source = (file: string): string => fileURLToPath(new URL(`src/${file}`, import.meta.url));
 
-const SLOWEST = /\/(service|small-fleet|chaos|extract-modules|whole-story|java|cheating|web|merging|scan)(\.long)?\.test/;
+const SLOWEST =
+  /\/(service|small-fleet|chaos|extract-modules|whole-story|java|cheating|web|merging|scan)(\.long)?\.test/;
 
 /** Vitest goes by a file's size, and a short story that runs for minutes would end the run alone. */
 class SlowestFirst extends BaseSequencer {

@@ -14,7 +14,8 @@ import { heldUnder, isLeased, namedLease, withLease } from './leases.ts';
 import { Ledger } from './ledger.ts';
 import { Notebook } from './notebook.ts';
 import { type Placement, placeRows } from './place-rows.ts';
-import { hastenPolls, type Post, Queue, rowsIn, type Scope } from './queue.ts';
+import type { Post } from './post.ts';
+import { hastenPolls, Queue, rowsIn, type Scope } from './queue.ts';
 import { type History, readHistories, readRows } from './read-rows.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
@@ -22,6 +23,7 @@ import { refuseIfStale, type Seen } from './seen.ts';
 import { type Command, checkEdit, commandPatch, editPatch, revertPatch } from './steering.ts';
 import { assemble, lockRow, readRow, type StoredRow } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
+import { Tenure } from './tenure.ts';
 import { Tokens } from './tokens.ts';
 import { traitsOf } from './traits.ts';
 import { type EventDetail, writeRow } from './write-row.ts';
@@ -61,6 +63,7 @@ export class Board implements Attachments {
   readonly fixes: Fixes;
   readonly tokens: Tokens;
   readonly roster: Roster;
+  readonly tenure = new Tenure();
   /** These two are there only on a board that several machines can share. */
   readonly commons?: Commons;
   readonly listen?: Listen;
@@ -86,7 +89,7 @@ export class Board implements Attachments {
   }
 
   notebook(id: number): Notebook {
-    return new Notebook(this.#db, id);
+    return new Notebook(this.#db, id, this.tenure.vouch);
   }
 
   /** Whether a stage holds this named lease. */
@@ -95,12 +98,25 @@ export class Board implements Attachments {
   }
 
   withLease<Result>(name: string, work: () => Promise<Result>): Promise<Result | undefined> {
-    return withLease(this.#db, namedLease(name), work);
+    return withLease(this.#db, namedLease(name), (isHeld) =>
+      this.tenure.during(async () => {
+        if (!(await isHeld())) throw new Error(`The lease ${name} was lost.`);
+      }, work),
+    );
+  }
+
+  /** While `work` lasts, no order has these rows moved. */
+  async reserving(ids: readonly number[], work: () => Promise<void>): Promise<void> {
+    const [id, ...rest] = ids;
+    if (id === undefined) return work();
+    const inner = (): Promise<boolean> => this.reserving(rest, work).then(() => true);
+    // Another command may have it, which keeps it from orders as well.
+    if (!(await withLease(this.#db, `reserved:${id}`, inner))) await inner();
   }
 
   /** While `work` lasts, others can see that this migration's rows are being moved. */
   async asLoop(migration: string, work: () => Promise<void>): Promise<void> {
-    await withLease(this.#db, `loop:${migration}/${randomUUID()}`, work);
+    await withLease(this.#db, `loop:${migration}/${randomUUID()}`, () => work());
   }
 
   /** The migrations that a loop is running for, and the rows that stages hold. */
@@ -150,6 +166,7 @@ export class Board implements Attachments {
   async addRow(migration: string, row: NewRow, actor: string, origin = row.target, cells?: Patch): Promise<number> {
     const status = row.waitsFor?.length ? 'blocked' : 'queued';
     const added = { migration, actor, origin, cells, status } as const;
+    await this.tenure.vouch();
     return this.#db.transaction().execute((transaction) => insertRow(transaction, row, added));
   }
 
@@ -163,7 +180,8 @@ export class Board implements Attachments {
     return found && this.row(found.id);
   }
 
-  place(placement: Placement): Promise<void> {
+  async place(placement: Placement): Promise<void> {
+    await this.tenure.vouch();
     return placeRows(this.#db, placement);
   }
 
@@ -281,11 +299,17 @@ export class Board implements Attachments {
 
   async setRecord(migration: string, name: string, content: unknown): Promise<void> {
     const value = JSON.stringify(content ?? null);
+    await this.tenure.vouch();
     await this.#db
       .insertInto('records')
       .values({ migration, name, value })
       .onConflict((conflict) => conflict.columns(['migration', 'name']).doUpdateSet({ value }))
       .execute();
+  }
+
+  /** For a record that several processes add to. */
+  changeRecord<Value>(migration: string, name: string, change: (value: Value | undefined) => Value): Promise<void> {
+    return commonsOn(this.#db, migration).change(name, change);
   }
 
   records(migration: string): Pick<StageBoard, 'record' | 'setRecord'> {
@@ -296,14 +320,21 @@ export class Board implements Attachments {
   }
 
   #steer(id: number, { person, action, why, seen }: Act, patchFor: (row: Row) => Patch): Promise<Row> {
+    let made: { id: number; at: string } | undefined;
     return this.#db.transaction().execute(async (transaction) => {
       const stored = await lockRow(transaction, id);
+      const events = transaction.selectFrom('events').select(['id', 'at']).where('row_id', '=', id);
+      // The commit's answer may have been lost, and a second approval would answer the next question.
+      if (made && (await events.where('id', '=', made.id).where('at', '=', made.at).executeTakeFirst()))
+        return stored.row;
       if (seen) refuseIfStale(stored, seen);
       const write = { actor: `person:${person}`, action, patch: patchFor(stored.row), byPerson: true, why };
       if (write.patch.status === 'closed') await new Fixes(transaction).forgetTaughtBy(id);
       const retries = write.patch.status && !write.patch.reason && !write.patch.approved;
       if (retries) await new Notebook(transaction, id).turnPage(stored.row);
-      return (await writeRow(transaction, stored, write)).row;
+      const { row } = await writeRow(transaction, stored, write);
+      made = await events.orderBy('id', 'desc').limit(1).executeTakeFirst();
+      return row;
     });
   }
 }

@@ -4,6 +4,7 @@ import { matches } from '../model/picks.ts';
 import { IDENTITY_FIELDS, type Patch, type Row, STATUSES } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
 import { type Lease, namedLease, reclaimLeases, releaseLease, renewLease, takeLease } from './leases.ts';
+import { type Post, stands } from './post.ts';
 import { lockRow, readRow, type StoredRow, type Wait } from './stored-row.ts';
 import type { Database } from './tables.ts';
 import { appendEvent, writeRow } from './write-row.ts';
@@ -26,14 +27,14 @@ export class Claim {
   readonly stage: Stage;
   readonly #db: Database;
   readonly #leases: Lease[];
-  readonly #hash?: string;
+  readonly #post?: Post;
   /** Somebody else has written to the row since it was claimed. */
   #woken = false;
   #previous: Promise<unknown> = Promise.resolve();
 
-  /** With a `hash`, it holds only while the migration has that definition. */
-  constructor(db: Database, stored: StoredRow, stage: Stage, lease: Lease, hash?: string) {
-    this.#hash = hash;
+  /** With a `post`, it holds only while that order stands for the row. */
+  constructor(db: Database, stored: StoredRow, stage: Stage, lease: Lease, post?: Post) {
+    this.#post = post;
     this.#db = db;
     this.stored = stored;
     this.stage = stage;
@@ -58,7 +59,7 @@ export class Claim {
     return this.#inTurn(async () => this.#confirm(this.#db, await readRow(this.#db, this.row.id)));
   }
 
-  /** Throws `WriteRefused` once a lease is lost. For just before an effect that the board cannot refuse. */
+  /** Throws `WriteRefused` once a lease or the order is lost. For just before an effect that the board cannot refuse. */
   vouch(): Promise<void> {
     return this.#inTurn(() => this.#keepLeases(this.#db));
   }
@@ -126,14 +127,12 @@ export class Claim {
     for (const lease of this.#leases) {
       if (!(await renewLease(db, lease))) throw new WriteRefused(`The lease ${lease.name} was lost.`);
     }
+    if (this.#post && !(await stands(db, this.#post, this.row.id)))
+      throw new WriteRefused('A later run has other terms.');
   }
 
   async #confirm(db: Database, current: StoredRow): Promise<void> {
     await this.#keepLeases(db);
-    if (this.#hash) {
-      const known = db.selectFrom('migrations').select('hash').where('name', '=', this.row.migration);
-      if ((await known.executeTakeFirst())?.hash !== this.#hash) throw new WriteRefused('The definition changed.');
-    }
     // A retry of a queued row leaves its status as it is, and shows only in the base and change that it clears.
     const changed = [...Object.keys(this.stage.picks), 'base', 'change'].find(
       (cell) => !isDeepStrictEqual(current.row[cell], this.row[cell]),

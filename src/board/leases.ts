@@ -12,10 +12,12 @@ export interface Lease {
 export const expiry = (db: Database): Expression<string> => boardTime(db, traitsOf(db).leaseMs);
 
 export async function takeLease(db: Database, name: string, holder = thisProcess()): Promise<Lease | undefined> {
+  const token = randomUUID();
+  // A statement whose answer was lost is sent again, and finds its own lease.
   return db
     .insertInto('leases')
-    .values({ name, token: randomUUID(), holder, expires_at: expiry(db) })
-    .onConflict((conflict) => conflict.column('name').doNothing())
+    .values({ name, token, holder, expires_at: expiry(db) })
+    .onConflict((conflict) => conflict.column('name').doUpdateSet({ token }).where('leases.token', '=', token))
     .returning(['name', 'token'])
     .executeTakeFirst();
 }
@@ -52,14 +54,14 @@ export async function releaseLease(db: Database, { name, token }: Lease): Promis
 export async function withLease<Result>(
   db: Database,
   name: string,
-  work: () => Promise<Result>,
+  work: (isHeld: () => Promise<boolean>) => Promise<Result>,
 ): Promise<Result | undefined> {
   await reclaimLeases(db);
   const lease = await takeLease(db, name);
   if (!lease) return undefined;
   const heartbeat = setInterval(() => renewLease(db, lease).catch(() => {}), traitsOf(db).leaseMs / 4);
   try {
-    return await work();
+    return await work(() => renewLease(db, lease));
   } finally {
     clearInterval(heartbeat);
     await releaseLease(db, lease);

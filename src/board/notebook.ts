@@ -1,5 +1,6 @@
 import type { Row } from '../model/row.ts';
 import type { Database } from './tables.ts';
+import type { Vouch } from './tenure.ts';
 
 /** `work` is what models made and `attempts` what they tried. A retry can clear these, and never a `fact`. */
 export type NoteName = `${'work' | 'attempts' | 'fact'}:${string}`;
@@ -11,8 +12,10 @@ export const ANSWERS: NoteName = 'fact:answers';
 export class Notebook {
   readonly #db: Database;
   readonly #rowId: number;
+  readonly #vouch?: Vouch;
 
-  constructor(db: Database, rowId: number) {
+  constructor(db: Database, rowId: number, vouch?: Vouch) {
+    this.#vouch = vouch;
     this.#db = db;
     this.#rowId = rowId;
   }
@@ -25,6 +28,7 @@ export class Notebook {
 
   async write(name: NoteName, content: unknown): Promise<void> {
     const value = JSON.stringify(content ?? null);
+    await this.#vouch?.();
     await this.#db
       .insertInto('notes')
       .values({ row_id: this.#rowId, name, value })

@@ -1,9 +1,10 @@
-import { type Expression, type SelectQueryBuilder, sql } from 'kysely';
+import { type SelectQueryBuilder, sql } from 'kysely';
 import { matches } from '../model/picks.ts';
 import type { Status } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
 import { Claim } from './claim.ts';
 import { reclaimLeases, takeLease } from './leases.ts';
+import { isOrderedBy, type Post, stands } from './post.ts';
 import { lockRow, type StoredRow, type Wait } from './stored-row.ts';
 import { AWAKE, type Database, now, type Tables } from './tables.ts';
 import { listOf, traitsOf } from './traits.ts';
@@ -29,14 +30,6 @@ export function rowsIn(
   if ((ids ?? origins)?.length === 0) return rows.where(sql<boolean>`1 = 0`);
   if (ids) return rows.where('id', 'in', listOf(db, ids));
   return origins ? rows.where('origin', 'in', listOf(db, origins)) : rows;
-}
-
-/** A worker's place under one order. It gets only that order's rows, and none that it has declined. */
-export interface Post {
-  worker: string;
-  /** As the order has them stored. */
-  terms: string;
-  hash: string;
 }
 
 const FIRST_PAGE = 16;
@@ -161,12 +154,12 @@ export class Queue {
   #available(scope: Scope): ReturnType<typeof rowsIn> {
     const rows = rowsIn(this.#db, scope);
     if (!this.#post) return rows;
-    const { terms, worker } = this.#post;
-    const termsOf = (origin: Expression<string>): Expression<string> =>
-      sql`(select terms from orders where orders.migration = "rows".migration and orders.origin = ${origin})`;
     return rows
-      .where(sql<boolean>`coalesce(${termsOf(sql.ref('rows.origin'))}, ${termsOf(sql.lit(''))}) = ${terms}`)
-      .where(sql<boolean>`not exists (select 1 from declines where row_id = "rows".id and worker = ${worker})`);
+      .where(isOrderedBy(this.#post))
+      .where(sql<boolean>`not exists (select 1 from leases where leases.name = 'reserved:' || "rows".id)`)
+      .where(
+        sql<boolean>`not exists (select 1 from declines where row_id = "rows".id and worker = ${this.#post.worker})`,
+      );
   }
 
   async #claimOrSleep(transaction: Database, id: number): Promise<Claim | undefined> {
@@ -178,11 +171,12 @@ export class Queue {
     const stored = await lockRow(transaction, id);
     // It has just gone to another loop, which must still find it awake.
     if (this.#scope.statuses?.includes(stored.row.status) === false) return undefined;
+    if (this.#post && !(await stands(transaction, this.#post, id))) return undefined;
     const starts = this.#startTimes(stored);
     const ready = starts.find(({ at }) => at <= now());
     if (ready) {
       const lease = await takeLease(transaction, `row:${id}`);
-      return lease && new Claim(this.#db, stored, ready.stage, lease, this.#post?.hash);
+      return lease && new Claim(this.#db, stored, ready.stage, lease, this.#post);
     }
     const [earliest = null] = starts.map(({ at }) => at).sort();
     await transaction.updateTable('rows').set({ wake_at: earliest }).where('id', '=', id).execute();

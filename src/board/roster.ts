@@ -89,6 +89,10 @@ export class Roster {
     return orders;
   }
 
+  async hasOrder(terms: string): Promise<boolean> {
+    return (await this.orders()).some((order) => order.terms === terms);
+  }
+
   /** This process counts as a worker for the length of a lease. */
   async report({ posts, ...about }: Pick<Worker, 'name' | 'version' | 'slots' | 'state' | 'posts'>): Promise<void> {
     const present = { ...about, posts: JSON.stringify(posts), expires_at: expiry(this.#db) };

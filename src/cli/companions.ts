@@ -13,6 +13,8 @@ export interface CompanionNeeds {
   env: NodeJS.ProcessEnv;
   dryRun: boolean;
   watch: boolean;
+  /** For a worker. */
+  joins?: boolean;
   /** From `--poll`. */
   pollMs?: number;
   mask(text: string): string;

@@ -38,7 +38,8 @@ export async function placeTargets(
   return {
     seen: earlier,
     async remember() {
-      if (Object.keys(added).length > 0) await board.setRecord(migration, HOSTED, { ...(await known()), ...added });
+      if (Object.keys(added).length > 0)
+        await board.changeRecord<Homes>(migration, HOSTED, (homes) => ({ ...homes, ...added }));
     },
   };
 }

@@ -72,6 +72,8 @@ async function loadFile(file: string): Promise<LoadedMigration> {
     if (!exported) throw new Error('It has no default export. Write: export default defineMigration({ … })');
     const migration = api.defineMigration(exported);
     const imported = Object.keys(jiti.cache).filter((path) => !earlier.has(path) && !path.includes('/node_modules/'));
+    // The next file may import the same ones, which must count towards its hash too.
+    for (const path of imported) delete jiti.cache[path];
     const dir = dirname(file);
     const skills = [migration.repair?.skills ?? []].flat().flatMap((folder) => skillsIn(resolve(dir, folder)));
     // An edited skill may mend what the old one could not, so it counts as a changed definition.

@@ -1,13 +1,14 @@
 import { availableParallelism } from 'node:os';
 import type { Board } from '../board/board.ts';
+import { thisProcess } from '../board/holder.ts';
 import { CAPS } from '../board/ledger.ts';
 import type { Scope } from '../board/queue.ts';
 import { accompanied, whyUnheard } from '../fleet/companion.ts';
+import { TAKEN_OVER } from '../fleet/follow.ts';
 import { Herald } from '../fleet/herald.ts';
 import type { FleetObserver } from '../fleet/mover.ts';
 import { runFleet } from '../fleet/run-fleet.ts';
 import { type Shift, workShift } from '../fleet/shift.ts';
-import { Tenure } from '../fleet/tenure.ts';
 import { NEWS_KINDS, type NewsKind, openChat } from '../integrations/chat/index.ts';
 import { flawOf } from '../integrations/probes/index.ts';
 import { DEFAULT_MAX_RISK, defineMigration, languagesOf } from '../migration/definition.ts';
@@ -24,7 +25,7 @@ import { type HabitFlags, withHabitFlags } from './habit-flags.ts';
 import { type Homes, openHosts, placeTargets } from './hosts.ts';
 import { refuseToDropGuards } from './load-migration.ts';
 import { type MachineryFlags, withMachinery } from './machinery.ts';
-import { type Errand, reachOf, takeScope } from './reach.ts';
+import { type Errand, givesOrder, reachOf, takeScope } from './reach.ts';
 import { skillLibrary } from './skills.ts';
 import { termsOf } from './terms.ts';
 import type { Progress } from './views/progress.ts';
@@ -59,6 +60,7 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
   const migration = defineMigration(withHabitFlags(run.migration, flags));
   const { name } = migration;
   const { env } = process;
+  const terms = termsOf(record, flags);
   const { involved, allowed } = await reachOf(board, run);
   const reachable = [...involved, ...allowed];
   if (!shift) await refuseToDropGuards(board, record);
@@ -84,7 +86,7 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       crew.spans.finished(after);
     },
   };
-  const tenure = new Tenure();
+  const { tenure } = board;
   const hosts = openHosts(signal, { commons: board.commons, beforeWrite: tenure.vouch });
   // Git asks for its credentials just before each push.
   const authorize: typeof hosts.authorize = (source) => tenure.vouch().then(() => hosts.authorize(source));
@@ -110,7 +112,9 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
       const { concurrency = defaultConcurrency(), dryRun = false, watch = false } = flags;
       const { note: warn } = progress;
       const wiring = { board, migration, hosts, allowed, env, dryRun, watch, note: warn, mask: crew.secrets.mask };
-      const companions = only ? [] : await openCompanions({ ...wiring, pollMs: flags.poll && pollMs });
+      const companions = only
+        ? []
+        : await openCompanions({ ...wiring, joins: shift !== undefined, pollMs: flags.poll && pollMs });
       const ownStages = pipeline({
         ...{ migration, workspace, ecosystem, parts, board, crew, hosts, census, pollMs, env },
         policy: {
@@ -122,7 +126,8 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
         tellsReleases: isHeard('released'),
         whyUnheard: (row) => whyUnheard(row, { companions, signal }),
       });
-      const scope = shift ? { migration: name } : await takeScope(board, run, termsOf(record, flags));
+      const scope = shift ? { migration: name } : await takeScope(board, run, terms);
+      const post = givesOrder(board, run) ? { terms, worker: thisProcess(), hash: record.hash } : undefined;
       if (!only) await board.setRecord(name, CAPS, crew.caps);
       const rows = (await board.list(scope)).map(({ row }) => row);
       // A row may go by another spelling of its repository than the one that was named.
@@ -133,15 +138,21 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
         await place([{ target }]);
       };
       const admitted = [...rows, ...allowed].map(({ target }) => target);
-      const stages = admitting(ownStages, { admitted, admit, pollMs, warn });
+      const stages = admitting(ownStages, { admitted, admit, pollMs, warn, declines: shift !== undefined });
       const move = async (): Promise<void> => {
         progress.track((await board.list(scope)).map(({ row }) => row));
-        const loop = { board, scope, stages, concurrency, dryRun, watch, signal, observer, tenure };
+        const loop = { board, scope, stages, concurrency, dryRun, watch, signal, observer, post };
         const moving = shift ? workShift(loop, shift) : runFleet(loop);
         const tells = !dryRun && NEWS_KINDS.some(isHeard);
         return tells ? new Herald({ board, migration, census, chat, warn }).during(moving, signal) : moving;
       };
-      await accompanied(() => board.asLoop(name, move), { companions, signal, warn, leads: shift?.leads });
+      await accompanied(() => board.asLoop(name, () => board.reserving(only ?? [], move)), {
+        companions,
+        signal,
+        warn,
+        leads: shift?.leads,
+      });
+      if (post && !shift && !(await board.roster.hasOrder(terms))) warn(TAKEN_OVER);
       // The last row to fail may have tripped the breaker with no other row left to notice.
       if (!dryRun) await pauseOf({ migration, census }, board.records(name));
       return scope;

@@ -39,13 +39,15 @@ export async function reachOf(board: Board, { migration, targets, dir, only, who
   throw new DroverError('usage', `${name} has no targets yet.`, advice);
 }
 
+export const givesOrder = ({ listen }: Board, { only, here }: Errand): boolean => Boolean(listen && !only && !here);
+
 /** Records the definition, gives each target its row, and says which rows the run works on. `terms` are for workers. */
 export async function takeScope(board: Board, errand: Errand, terms: string): Promise<Scope> {
-  const { migration, record, only, whole, here } = errand;
+  const { migration, record, only, whole } = errand;
   const { origins, addRows } = await enrol(board, migration.name, errand);
   const named = whole || !origins ? undefined : [...origins, ...(migration.linear ? [TICKET_ORIGIN] : [])];
   const scope = { migration: migration.name, ids: only, origins: named };
-  const orders = board.listen && !only && !here;
+  const orders = givesOrder(board, errand);
   // Workers take a row as soon as it is there, which must not be on an earlier run's terms.
   if (orders) await board.roster.withdraw(scope, terms);
   if (!only) await board.register(record);

@@ -16,6 +16,7 @@ export interface FollowOptions {
   observer: Pick<FleetObserver, 'finished'> & { track(rows: readonly Row[]): void; note(text: string): void };
 }
 
+export const TAKEN_OVER = 'A later run has taken these rows over.';
 const NAMED_ROWS = 5;
 
 /** Shows what workers do with an order, until nothing can move soon. It moves no row, and its end stops none. */
@@ -47,8 +48,7 @@ export async function follow({ board, scope, terms, watch, signal, observer }: F
     const declined = await board.roster.declinedBy(serving, migration);
     const hasWork = isSoon(await queue.nextWake({ except: [...declined.keys()] }));
     await show();
-    if (!(await board.roster.orders()).some((order) => order.terms === terms))
-      return observer.note('A later run has taken these rows over.');
+    if (!(await board.roster.hasOrder(terms))) return observer.note(TAKEN_OVER);
     const left = [...declined].filter(([id]) => known.has(id));
     const problem = refusalIn(workers, terms, migration) ?? (hasWork ? undefined : lackOf(left));
     if (watch || (!problem && (hasWork || serving.length === 0))) {

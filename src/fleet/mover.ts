@@ -5,7 +5,6 @@ import type { Row } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
 import { CircleGuard } from './circle-guard.ts';
 import { runStage, type StageOptions } from './run-stage.ts';
-import type { Tenure } from './tenure.ts';
 
 export interface FleetObserver {
   started(row: Row, stage: string): void;
@@ -17,7 +16,6 @@ export interface MoverOptions extends Omit<StageOptions, 'backoffMs'> {
   stages: readonly Stage[];
   observer?: FleetObserver;
   backoffMs?: readonly number[];
-  tenure?: Tenure;
 }
 
 const BACKOFF_MS = [1000, 3000, 9000];
@@ -70,11 +68,11 @@ export class Mover {
   }
 
   async #work(claim: Claim): Promise<void> {
-    const { board, observer, dryRun, watch, backoffMs = BACKOFF_MS, tenure } = this.#options;
+    const { board, observer, dryRun, watch, backoffMs = BACKOFF_MS } = this.#options;
     const before = claim.row;
     observer?.started(before, claim.stage.name);
     const run = (): Promise<void> => runStage(claim, { board, signal: this.signal, dryRun, watch, backoffMs });
-    await this.#circles.count(claim, () => tenure?.during(claim, run) ?? run());
+    await this.#circles.count(claim, () => board.tenure.during(() => claim.vouch(), run));
     this.#moved ||= !isDeepStrictEqual(before, claim.row);
     observer?.finished(before, claim.row);
   }

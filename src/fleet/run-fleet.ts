@@ -1,9 +1,12 @@
+import type { Post } from '../board/post.ts';
 import type { Scope } from '../board/queue.ts';
 import { Mover, type MoverOptions } from './mover.ts';
 
 export interface FleetOptions extends MoverOptions {
   scope: Scope;
   concurrency: number;
+  /** On a board that others can give orders on: the one that this loop has given itself. */
+  post?: Post;
 }
 
 /** Without `--watch`, the run waits for work that is due within this time. */
@@ -15,9 +18,9 @@ export const isSoon = (time: Date | undefined): boolean => time !== undefined &&
 
 /** Moves rows until nothing can move soon, or until the signal fires. Each free slot takes the next row that has work. */
 export function runFleet(options: FleetOptions): Promise<void> {
-  const { board, scope, concurrency, dryRun, watch } = options;
+  const { board, scope, concurrency, dryRun, watch, post } = options;
   const mover = new Mover(options);
-  const queue = board.queue(scope, mover.stages);
+  const queue = board.queue(scope, mover.stages, post);
   let wake = (): void => {};
 
   return mover.until(async () => {
@@ -33,6 +36,7 @@ export function runFleet(options: FleetOptions): Promise<void> {
         await new Promise(setImmediate);
         continue;
       }
+      if (mover.busy === 0 && post && !(await board.roster.hasOrder(post.terms))) break;
       if (mover.busy === 0 && !watch) {
         if (mover.hasMoved()) {
           await queue.wakeTurns();

@@ -56,10 +56,9 @@ function contextFor(claim: Claim, { board, dryRun }: StageOptions, signal: Abort
     board: {
       attach: (content) => board.attach(content),
       attachment: (attachment) => board.attachment(attachment),
-      addRow: (row) => claim.vouch().then(() => board.addRow(migration, row, claim.stage.name, claim.stored.origin)),
+      addRow: (row) => board.addRow(migration, row, claim.stage.name, claim.stored.origin),
       awaited: () => board.awaited(id),
-      record: (name) => board.record(migration, name),
-      setRecord: (name, value) => claim.vouch().then(() => board.setRecord(migration, name, value)),
+      ...board.records(migration),
       lease: (name) => claim.lease(name),
     },
   };

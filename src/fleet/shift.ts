@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { type Claim, WriteRefused } from '../board/claim.ts';
-import type { Post } from '../board/queue.ts';
+import type { Post } from '../board/post.ts';
 import { localPath } from '../forges/local/inspect.ts';
 import { codeOf, messageOf } from '../model/errors.ts';
 import type { Stage } from '../model/stage.ts';
@@ -20,6 +20,8 @@ export interface Shift {
   /** One worker of each migration does what belongs to no row. */
   leads(): boolean;
 }
+
+const LACKS = ['toolchain-missing', 'not-admitted'];
 
 /** Moves an order's rows for as long as it stands. Other workers do the same, and leases keep them apart. */
 export async function workShift(
@@ -41,7 +43,7 @@ export async function workShift(
       try {
         return await stage.run(row, context);
       } catch (error) {
-        if (codeOf(error) !== 'toolchain-missing') throw error;
+        if (!LACKS.includes(codeOf(error) ?? '')) throw error;
         return decline(row.id, messageOf(error));
       }
     },

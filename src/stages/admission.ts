@@ -9,10 +9,12 @@ export interface Admission {
   admit(target: string): Promise<void>;
   pollMs: number;
   warn(text: string): void;
+  /** Another process may be able to work on it, so the row must not wait. */
+  declines?: boolean;
 }
 
 /** Another process can add a row while a run lasts. No stage sees it before it has passed the checks of the set-up. */
-export function admitting(stages: readonly Stage[], { admitted, admit, pollMs, warn }: Admission): Stage[] {
+export function admitting(stages: readonly Stage[], { admitted, admit, pollMs, warn, declines }: Admission): Stage[] {
   const refusals = new Map<string, Promise<string | undefined>>();
   for (const target of admitted) refusals.set(target, Promise.resolve(undefined));
 
@@ -36,6 +38,7 @@ export function admitting(stages: readonly Stage[], { admitted, admit, pollMs, w
     async run(row, context) {
       if (!refusals.has(row.target)) refusals.set(row.target, check(row.target));
       const refusal = await refusals.get(row.target);
+      if (refusal && declines) throw new DroverError('not-admitted', refusal);
       return refusal ? awaiting('world', pollMs, refusal) : stage.run(row, context);
     },
   }));

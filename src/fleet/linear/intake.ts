@@ -23,6 +23,8 @@ export interface IntakeOptions extends Pick<Desk, 'board' | 'migration' | 'setti
   dryRun: boolean;
   /** Without it, only the first turn starts rows: the loop could end just after a later one did. */
   watch: boolean;
+  /** A worker's first turn is not that of a run, and so starts no row by itself. */
+  joins?: boolean;
   pollMs?: number;
 }
 
@@ -104,7 +106,7 @@ export class Intake implements Companion {
     this.#isSetUp ||= polls;
 
     const act = async (): Promise<void> => {
-      if (polls) await this.#poll(desk, nudge, moment === 'first' || this.#options.watch);
+      if (polls) await this.#poll(desk, nudge, (moment === 'first' && !this.#options.joins) || this.#options.watch);
       if (tells) await this.#outbox.send(desk, moment === 'last');
     };
     await this.#withLease(act, moment === 'meanwhile' ? 0 : PATIENCE_MS, signal);

@@ -110,6 +110,8 @@ async function advance(
   if (flag && setFlag && state.wanted > live) {
     const drifted = { code: 'implementations-differ', message: `${row[CELL.drift]} Raise its flag all the same?` };
     if (row[CELL.drift] && !context.approved(drifted)) return review(drifted);
+    // Throws if this process has lost the row, as its flag may have been turned off since.
+    await context.save({ [CELL.release]: state });
     await setFlag(flag, state.wanted);
     return moveOn({ confirmed: state.wanted });
   }

@@ -24,7 +24,8 @@ export class Lookout {
     // Nothing of this row is on the forge yet, and its push fails if somebody has made the branch since.
     const unpushed = row.status === 'verified' && !row.pr && !known?.view.head;
     const maxAgeMs = unpushed ? this.#pollMs : Math.min(MAX_AGE_MS, this.#pollMs / 2);
-    return known && performance.now() - known.at < maxAgeMs ? known.view : this.lookAfresh(row, signal);
+    const isRecent = known && performance.now() - known.at < maxAgeMs;
+    return isRecent && agreesWith(row, known.view) ? known.view : this.lookAfresh(row, signal);
   }
 
   /** For whatever cannot be taken back. */
@@ -44,4 +45,11 @@ export class Lookout {
   forget({ id }: Row): void {
     this.#views.delete(id);
   }
+}
+
+/** Where they differ, the row may be the newer, as another process can have pushed or opened since the look. */
+function agreesWith({ base, head, pr }: Row, view: View): boolean {
+  const samePull =
+    !pr?.number || (view.pull?.number === pr.number && (view.pull.state === 'closed') === Boolean(pr.closed));
+  return samePull && (!head || view.head === head) && (!base || view.base?.commit === base.commit);
 }
