@@ -41,7 +41,7 @@ allprojects { project ->
   project.tasks.register('droverDownload') { task ->
     task.doLast {
       // Groovy's compiler comes from a configuration that no project lists. If that fails, the build gate says why.
-      project.tasks.withType(GroovyCompile).each { compile -> try { compile.groovyClasspath.files } catch (Exception ignored) {} }
+      project.tasks.withType(GroovyCompile).toArray().each { compile -> try { compile.groovyClasspath.files } catch (Exception ignored) {} }
       // Where class paths differ, the version that the tests run with is the one in use.
       def order = ['runtimeClasspath', 'testRuntimeClasspath']
       def seen = [:]
