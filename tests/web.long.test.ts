@@ -1,9 +1,11 @@
 import { join } from 'node:path';
-import { expect } from 'vitest';
-import { accessibilityFlaws, webStories } from './support/browser.ts';
+import { expect, onTestFinished } from 'vitest';
+import { accessibilityFlaws, eventually, webStories } from './support/browser.ts';
 import { editing, HONEST, isJudge, migration, service, verdict } from './support/fleet.ts';
 import { largeBoard } from './support/large-board.ts';
+import { startPostgres } from './support/postgres.ts';
 import { serve } from './support/serve.ts';
+import { startWorker } from './support/workers.ts';
 
 const test = webStories();
 
@@ -45,6 +47,16 @@ async function openEveryFold(page) {
   } while ((await closed.count()) > 0);
 }
 
+async function check(page, name, looks = LOOKS) {
+  for (const { colorScheme, width } of looks) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    const overflows = await page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
+    expect([overflows, ...(await accessibilityFlaws(page))], `${name}, ${colorScheme}, ${width}`).toEqual([false]);
+  }
+}
+
 test("a row's page shows its evidence, its agent and what it unblocks, and all of that as text", async ({
   user,
   page,
@@ -52,6 +64,9 @@ test("a row's page shows its evidence, its agent and what it unblocks, and all o
   await troubledFleet(user);
   const server = await serve(user);
   await page.goto(server.link);
+  await page.getByText('Stuck rows by cause').waitFor();
+  expect(await server.get('/api/workers')).toEqual({ shared: false, workers: [], declined: [], declinedCount: 0 });
+  expect(await page.getByRole('region', { name: 'Workers' }).count()).toBe(0);
   await page.getByRole('link', { name: 'Review 1' }).click();
   await page.getByRole('link', { name: 'billing' }).click();
   const section = (name) => page.getByRole('region', { name });
@@ -90,22 +105,13 @@ test('every page passes axe and fits its window: empty and full, light and dark,
   page,
 }) => {
   const server = await serve(user);
-  async function check(name) {
-    for (const { colorScheme, width } of LOOKS) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 800 });
-      await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
-      const overflows = await page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
-      expect([overflows, ...(await accessibilityFlaws(page))], `${name}, ${colorScheme}, ${width}`).toEqual([false]);
-    }
-  }
   async function visit(pages) {
     for (const [path, text] of Object.entries(pages)) {
       await page.goto(`${server.url}/#${path}`);
       await page.reload();
       await page.getByText(text).first().waitFor();
       if (/\d/.test(path)) await openEveryFold(page);
-      await check(path);
+      await check(page, path);
     }
   }
   await visit({ '/': 'Sign in to Drover' });
@@ -129,11 +135,51 @@ test('every page passes axe and fits its window: empty and full, light and dark,
   });
   await page.getByRole('button', { name: 'Log of test, after the change' }).click();
   await page.getByRole('dialog').getByText('red alarm').first().waitFor();
-  await check('a log');
+  await check(page, 'a log');
   await visit({ '/rows': 'acme/billing-api' });
   await page.getByLabel('Select billing', { exact: true }).click();
   await page.locator('[data-row="1"] [data-cell=status]').click();
-  await check('a menu and a selection');
+  await check(page, 'a menu and a selection');
+});
+
+test('two servers show the workers of one board, as text, and outlast a restart of PostgreSQL', async ({
+  user,
+  page,
+}) => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.stop());
+  user.env.DROVER_DATABASE_URL = await postgres.newDatabase();
+  await user.repo('billing', service());
+  await user.write({
+    'm.ts': `import { defineMigration, defineStage } from 'drover';
+      const hold = defineStage({ name: 'hold', picks: { status: 'queued' }, writes: [], run: () => new Promise(() => {}) });
+      export default defineMigration({ name: 'held', steps: [], stages: [hold], targets: ['billing', 'elsewhere'] });`,
+  });
+  const [first, second] = await Promise.all([serve(user, 'm.ts', '--workers'), serve(user)]);
+  const workers = await Promise.all([
+    startWorker(user, 'ann', [join(user.dir, 'm.ts'), '--concurrency', '2']),
+    startWorker(user, MARKUP, ['--concurrency', '1']),
+  ]);
+  for (const worker of workers) onTestFinished(() => void worker.signal('SIGKILL'));
+
+  await page.goto(`${second.url}/#token=${first.token}`);
+  const panel = page.getByRole('region', { name: 'Workers' });
+  await eventually(() => panel.innerText()).toMatch(
+    /ann\s+ready\s+1 of 2 busy\s+#1\s+Serves held.*No worker takes 1 row\s+#2/s,
+  );
+  expect(await panel.getByRole('listitem').filter({ hasText: MARKUP }).innerText()).toContain('Does not serve held.');
+  expect(await page.locator('#injected, img').count()).toBe(0);
+  await check(page, 'workers', [LOOKS[0], LOOKS[3]]);
+
+  await postgres.restart();
+  workers[0].signal('SIGTERM');
+  await panel.getByText('draining').waitFor();
+  expect(await (await first.call('GET', '/metrics')).text()).toMatch(
+    /workers{state="ready"} 1.*workers{state="draining"} 1.*worker_slots 3.*busy_slots 1.*serving_workers{migration="held"} 1/s,
+  );
+  await panel.getByRole('link', { name: '#1' }).click();
+  await first.call('PUT', '/api/rows/1/cells/note', { previous: null, value: 'Through the other server' });
+  await page.getByText('Through the other server').first().waitFor();
 });
 
 test('the accessibility check can fail', async ({ page }) => {

@@ -56,6 +56,9 @@ export async function runScanJobs(board: Board, flags: JobFlags, progress: Progr
   }
   if (list.hosts.length > 0) {
     await callbackSecret();
+    if (board.listen && !process.env.DROVER_CALLBACK_SECRET?.trim()) {
+      note('Each server of this board signs callbacks with a key of its own. Give all one DROVER_CALLBACK_SECRET.');
+    }
     machinery().catch((error) => note(`Scan jobs will fail. ${messageOf(error)}`));
   }
 

@@ -16,6 +16,7 @@ import { addRowRoutes } from './routes/row.ts';
 import { addRowListRoutes } from './routes/rows.ts';
 import { addSteeringRoutes } from './routes/steering.ts';
 import { addWebhookRoutes, WEBHOOK_PATHS } from './routes/webhooks.ts';
+import { addWorkerRoutes } from './routes/workers.ts';
 
 const MAX_BODY_KB = 256;
 const MAX_WEBHOOK_KB = 5 * 1024;
@@ -50,6 +51,7 @@ export function createApp(desk: Desk, site: Site, front: Front): App {
 
   addFrontRoutes(app, front);
   addMigrationRoutes(app, desk);
+  addWorkerRoutes(app, desk);
   addRowListRoutes(app, desk);
   addRowRoutes(app, desk);
   addSteeringRoutes(app, desk);

@@ -1,12 +1,13 @@
 import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useSession } from '../shell/session.ts';
 import type { Api } from './client.ts';
-import type { Migration, Overview, RowDetail, RowPage } from './shapes.ts';
+import type { Migration, Overview, RowDetail, RowPage, Workforce } from './shapes.ts';
 
 /** The first part of a query's key says what makes it stale: any change, a change to one row, or nothing. */
 export const ON_BOARD = 'board';
 export const ON_ROW = 'row';
 const FIXED = 'fixed';
+const WORKERS_MS = 3000;
 
 export function reading<Result>(
   api: Api,
@@ -27,6 +28,14 @@ export function useMigrations(): Migration[] | undefined {
 
 export function useOverview(migration: string | undefined): UseQueryResult<Overview> {
   return useQuery(reading<Overview>(useSession().api, withQuery('/api/overview', { migration })));
+}
+
+/** Polled, as a worker that comes, goes or takes a row writes no event. */
+export function useWorkforce(migration: string | undefined): Workforce | undefined {
+  return useQuery({
+    ...reading<Workforce>(useSession().api, withQuery('/api/workers', { migration })),
+    refetchInterval: ({ state }) => state.data?.shared !== false && WORKERS_MS,
+  }).data;
 }
 
 export function useRowPage(path: string): UseQueryResult<RowPage> {

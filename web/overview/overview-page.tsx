@@ -12,6 +12,7 @@ import { MigrationList } from './migration-list.tsx';
 import { PauseButton, PauseNote, RunState } from './pausing.tsx';
 import { PlanCard } from './plan.tsx';
 import { RiskSpread, StatusBar, StatusLegend } from './spreads.tsx';
+import { Workers } from './workers.tsx';
 import './overview.css';
 
 export function OverviewPage(): ReactNode {
@@ -34,7 +35,10 @@ export function OverviewPage(): ReactNode {
             <PauseNote key={migration.name} migration={migration} named={!only} />
           ))}
           {overview.total === 0 ? (
-            <NoRows />
+            <>
+              <NoRows />
+              <Workers />
+            </>
           ) : (
             <>
               <Figures overview={overview} />
@@ -43,6 +47,7 @@ export function OverviewPage(): ReactNode {
                 <StatusLegend statuses={overview.statuses} />
               </Card>
               {shown.length > 1 && <MigrationList migrations={shown} />}
+              <Workers />
               {overview.plans.map((plan) => (
                 <PlanCard key={`${plan.migration} ${plan.name}`} plan={plan} named={!only} />
               ))}

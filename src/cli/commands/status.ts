@@ -1,11 +1,10 @@
 import type { Board } from '../../board/board.ts';
-import { summaryOf } from '../../board/roster.ts';
 import { toCsv } from '../../integrations/csv.ts';
 import { DroverError } from '../../model/errors.ts';
 import { ownersOf, type Row } from '../../model/row.ts';
 import { dollars } from '../../model/spend.ts';
-import type { WorkerSummary } from '../../model/worker.ts';
 import { signatureOfRow } from '../../repair/signature.ts';
+import { workforceOf } from '../../server/read/workers.ts';
 import { boardPlace, withBoard } from '../settings.ts';
 import { causeLines } from '../views/causes.ts';
 import { pauseLines } from '../views/pause.ts';
@@ -58,24 +57,9 @@ export async function migrationsNamed(board: Board, name: string | undefined): P
   throw new DroverError('unknown-migration', `The board has no migration ${name}.`, next);
 }
 
-async function workersOn(
-  board: Board,
-  name: string | undefined,
-): Promise<{ workers: WorkerSummary[]; declined: Map<number, string>; isShared: boolean }> {
-  const workers = await board.roster.workers();
-  const declined = new Map<number, string>();
-  for (const migration of await migrationsNamed(board, name)) {
-    const serving = workers.filter(({ migrations }) =>
-      migrations.some((post) => post.migration === migration && !post.refusal),
-    );
-    for (const [row, why] of await board.roster.declinedBy(serving, migration)) declined.set(row, why);
-  }
-  return { workers: workers.map(summaryOf), declined, isShared: board.listen !== undefined };
-}
-
 export async function status(migration: string | undefined, format: { json?: boolean; csv?: boolean }): Promise<void> {
   const { stored, pauses, workers, declined, isShared } = await withBoard(async (board) => ({
-    ...(await workersOn(board, migration)),
+    ...(await workforceOf(board, await migrationsNamed(board, migration))),
     pauses: await pauseLines(board, await migrationsNamed(board, migration)),
     stored: await board.list(migration === undefined ? undefined : { migration }),
   }));

@@ -4,6 +4,7 @@ import { routePath } from 'hono/route';
 import { Gauge, Histogram, Registry } from 'prom-client';
 import type { App, Desk } from '../context.ts';
 import { migrationsOf } from '../read/overview.ts';
+import { serves, workforceOf } from '../read/workers.ts';
 import { REFUSED, textOf } from './describe.ts';
 
 const SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5];
@@ -28,7 +29,7 @@ export function addMetricRoutes(app: App, desk: Desk, requests: Registry): void 
       responses: { 200: textOf('text/plain', "In Prometheus's text format."), ...REFUSED },
     }),
     async (c) => {
-      const all = Registry.merge([await boardGauges(desk), requests]);
+      const all = Registry.merge([await boardGauges(desk), await workerGauges(desk), requests]);
       return c.body(await all.metrics(), 200, { 'Content-Type': all.contentType });
     },
   );
@@ -57,6 +58,29 @@ async function boardGauges(desk: Desk): Promise<Registry> {
     if (state.budgetUsd !== null) budget.set({ migration }, state.budgetUsd);
     paused.set({ migration }, Number(state.paused !== null));
     running.set({ migration }, Number(state.running));
+  }
+  return registry;
+}
+
+/** Counted, with no series for each worker, as a pod has a new name after every restart. */
+async function workerGauges({ board }: Desk): Promise<Registry> {
+  const registry = new Registry();
+  const { isShared, workers } = await workforceOf(board, []);
+  if (!isShared) return registry;
+  const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
+    new Gauge({ name: `drover_${name}`, help, labelNames, registers: [registry] });
+  const living = gauge('workers', 'Workers by state.', 'state');
+  const slots = gauge('worker_slots', 'Rows that the workers can hold at a time.');
+  const busy = gauge('worker_busy_slots', 'Rows that they hold.');
+  const serving = gauge('serving_workers', 'Workers that serve the migration.', 'migration');
+  for (const state of ['ready', 'draining']) living.set({ state }, 0);
+  for (const worker of workers) {
+    living.inc({ state: worker.state });
+    slots.inc(worker.slots);
+    busy.inc(worker.rows.length);
+  }
+  for (const migration of new Set((await board.roster.orders()).map((order) => order.migration))) {
+    serving.set({ migration }, workers.filter((worker) => serves(worker, migration)).length);
   }
   return registry;
 }
