@@ -6,7 +6,7 @@ const CALLS_BACK =
   /(^|\.)(map|flatMap|forEach|each|filter|reduce(Right)?|some|every|find\w*|from|sort\w*|toSorted|replace(All)?|then|times|map(Values|Keys)|(group|key)By|Promise)$/;
 
 /** What a call, a decorator or a tag runs: its callee, and any callback that it calls at once. */
-export function calledBy(node: Node): Node[] {
+function calledBy(node: Node): Node[] {
   if (node.type === 'Decorator') return [node.expression];
   if (node.type === 'TaggedTemplateExpression') return [node.tag];
   if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return [];

@@ -7,7 +7,7 @@ import { type McpTool, toolOf } from './mcp/tool.ts';
 import { secretsIn } from './secrets.ts';
 import { variablesNamedIn } from './variables.ts';
 
-export { type McpServer, mcpServerSchema } from './mcp/server.ts';
+export type { McpServer } from './mcp/server.ts';
 export type { McpTool } from './mcp/tool.ts';
 
 export interface McpTools {

@@ -1,4 +1,4 @@
-export const DEFAULT_ATTEMPTS = 3;
+const DEFAULT_ATTEMPTS = 3;
 const MAX_STRONG_ATTEMPTS = 2;
 
 /** Who makes each attempt. The last of several agents is the strong one, and has the last two attempts at most. */

@@ -17,7 +17,7 @@ export const isPlainVersion = (text: string): boolean =>
 export const isCoordinate = (name: string): boolean =>
   /^\w[\w.-]{0,199}:\w[\w.-]{0,199}$/.test(name) && !name.includes('..');
 
-export const isPrerelease = (version: string): boolean => version.search(EARLY) >= 0;
+const isPrerelease = (version: string): boolean => version.search(EARLY) >= 0;
 
 /** Maven's own order, as its `ComparableVersion` gives it. */
 export const compareVersions = (a: string, b: string): number => compare(parse(a), parse(b));

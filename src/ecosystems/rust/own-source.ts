@@ -9,7 +9,7 @@ const MAX_BYTES = 4_000_000;
 const NOT_SOURCE = /^(benches|examples|fuzz|target|vendor)\/|^build\.rs$|(^|\/|_)tests?(\/|\.rs$)/;
 
 /** A file's lines, with those of its tests left empty. An item is taken to end where its indentation does. */
-export function withoutTests(text: string): string[] {
+function withoutTests(text: string): string[] {
   let indent: string | undefined;
   return text.split(/\r?\n/).map((line) => {
     indent ??= /^(\s*)#\[(test\]|cfg\((all\()?test\b)/.exec(line)?.[1];

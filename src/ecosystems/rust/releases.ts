@@ -66,7 +66,7 @@ export function releasesOf(session: Session): Pick<Updates, 'newer' | 'changelog
 }
 
 /** An entry in Cargo's cache of an index is a header, then each version and its JSON, with a zero byte after each. */
-export function versionsIn(entry: string): Version[] {
+function versionsIn(entry: string): Version[] {
   const releases = entry
     .split('\0')
     .flatMap((field) => (field.startsWith('{') ? [release.parse(JSON.parse(field))] : []));

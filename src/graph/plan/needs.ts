@@ -27,7 +27,7 @@ export interface Needs {
 }
 
 /** The origins of all that a link takes. One that takes the whole module, or only types, is not followed. */
-export function originsOf(origins: Origins, by: string, link: Link): Origin[] {
+function originsOf(origins: Origins, by: string, link: Link): Origin[] {
   const follows = link.kind === 'runtime' && link.names && link.names.length > 0;
   return follows ? (link.names ?? []).map((name) => origins.of(by, link, name)) : [{ by, link, name: '*' }];
 }

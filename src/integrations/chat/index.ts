@@ -7,7 +7,7 @@ import { postAsBot, postToSlackWebhook } from './slack.ts';
 import { postToWebhook } from './webhook.ts';
 
 export { type Delivery, NEWS_KINDS, type News, type NewsKind, type Recipient } from './news.ts';
-export { type NotifySettings, notifySchema } from './settings.ts';
+export type { NotifySettings } from './settings.ts';
 
 export interface Chat {
   /** Settings that cannot work as they stand, as sentences. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { jsonIn, request } from '../request.ts';
 import { CATCHES_UP, DAILY_LIMIT, errorFor, errorForSilence, type Fault, faultsIn, TurnedAway } from './faults.ts';
 
-export const API_VERSION = '2026-10';
+const API_VERSION = '2026-10';
 export const REQUEST_SECONDS = 90;
 
 export interface Operation {

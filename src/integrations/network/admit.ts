@@ -39,7 +39,7 @@ export function isOwn(address: string): boolean {
   return own.check(address, familyOf(address));
 }
 
-export function refusal(list: HostList, host: string, port: number): DroverError {
+function refusal(list: HostList, host: string, port: number): DroverError {
   return new DroverError('host-refused', `${host}:${port} is not in ${list.variable}.`);
 }
 

@@ -3,8 +3,8 @@ import { COMMANDS } from '../../board/steering.ts';
 import { SORT_KEYS } from '../catalogue/query.ts';
 import { anyJson, count, problem, rowId, status, time } from './common.ts';
 
-export const MAX_PAGE = 500;
-export const MAX_BULK = 1000;
+const MAX_PAGE = 500;
+const MAX_BULK = 1000;
 
 const command = z.enum(COMMANDS).openapi('Command');
 const version = z

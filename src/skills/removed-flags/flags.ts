@@ -20,7 +20,7 @@ const SHIPPED: Record<number, string> = {
 };
 
 /** Each was given to every even major from 12 to 26. Many other old flags are still accepted, and do no harm. */
-export const REMOVED_FLAGS: ReadonlyMap<string, RemovedFlag> = new Map([
+const REMOVED_FLAGS: ReadonlyMap<string, RemovedFlag> = new Map([
   ...Object.entries(SHIPPED).flatMap(([major, features]) =>
     features.split(/\s+/).map((name): [string, RemovedFlag] => [`harmony-${name}`, { major: +major, replacement: '' }]),
   ),

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
-import { type AddressInfo, createServer } from 'node:net';
+import { freePort } from '../../ecosystems/node/boot/free-port.ts';
 import type { Answer } from '../../model/run-time.ts';
 
 export interface Call {
@@ -31,15 +31,6 @@ const SETTLE_MS = 1000;
 const TIMED_OUT = 124;
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-
-function freePort(): Promise<number> {
-  return new Promise((resolve) => {
-    const server = createServer().listen(0, '127.0.0.1', () => {
-      const { port } = server.address() as AddressInfo;
-      server.close(() => resolve(port));
-    });
-  });
-}
 
 function ask(order: Order, port: number, { method, path, headers, body }: Call): Promise<Answer | null> {
   // Links hold the port, which is another in each run.

@@ -1,8 +1,8 @@
 // Runs inside the sandbox, on the repository's Node: starts a service, and prints what it did as one line of JSON.
 import { spawn } from 'node:child_process';
 import { get } from 'node:http';
-import { type AddressInfo, createServer } from 'node:net';
 import type { TestResult } from '../../../model/tests.ts';
+import { freePort } from './free-port.ts';
 import { BOOT_MARKER } from './marker.ts';
 import { type Listener, listenersOf } from './sockets.ts';
 
@@ -11,15 +11,6 @@ const SETTLE_MS = 500;
 const ANSWER_MS = 5000;
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-
-function freePort(): Promise<number> {
-  return new Promise((resolve) => {
-    const server = createServer().listen(0, '127.0.0.1', () => {
-      const { port } = server.address() as AddressInfo;
-      server.close(() => resolve(port));
-    });
-  });
-}
 
 function statusOf({ host, port }: Listener): Promise<number | undefined> {
   return new Promise((resolve) => {

@@ -21,7 +21,7 @@ import { buildShell } from './shell.ts';
 import { obtainTools } from './tools.ts';
 import { updatesFor } from './updates/index.ts';
 
-export type { DownloadOptions, InstallScriptOptions, ManagerName, Packages } from './packages.ts';
+export type { Packages } from './packages.ts';
 
 export interface PackageManagers {
   /** `top` is the checkout's root, where the project lies below it. */

@@ -60,7 +60,7 @@ export function updatesOf({ session, manager, catalogue, litter, imports, opened
 }
 
 /** Those that this interpreter could install. */
-export function releasesAfter(archives: readonly Archive[], current: string, python: string): Version[] {
+function releasesAfter(archives: readonly Archive[], current: string, python: string): Version[] {
   return archives
     .filter((archive) => archive.fits && !archive.yanked && admits(archive.python, python))
     .map(({ version }) => version)

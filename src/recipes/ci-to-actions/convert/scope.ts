@@ -29,7 +29,7 @@ const SHELLS_ELSEWHERE = { bat: 'cmd /D /E:ON /V:OFF /S /C "CALL "{0}""', powers
 
 export const isWindows = ({ runsOn }: Place): boolean => /windows/i.test(String(runsOn));
 
-export function stepOf(scope: Scope, origin: Span, fields: WorkflowStep, more: Partial<Step> = {}): Step {
+function stepOf(scope: Scope, origin: Span, fields: WorkflowStep, more: Partial<Step> = {}): Step {
   const { conversion, stage, place, conditions, preludes, minutes } = scope;
   conversion.count();
   const env = { ...(fields.run === undefined ? {} : declaredIn(scope)), ...fields.env };

@@ -3,7 +3,7 @@ import { flattened, joined, type Reference, refuse, type Value } from './value.t
 export type Dialect = 'sh' | 'bat' | 'powershell';
 
 /** One word for a POSIX shell, to be part of a script. */
-export function word(value: Value | string): Value {
+function word(value: Value | string): Value {
   const parts = typeof value === 'string' ? [value] : value;
   return ['"', ...parts.map((part) => (typeof part === 'string' ? part.replace(/[\\"$`]/g, '\\$&') : part)), '"'];
 }

@@ -22,7 +22,7 @@ const STEPS = { ...BASIC_STEPS, ...FILE_STEPS, ...GIT_STEPS, ...MESSAGE_STEPS, .
 const MAX_CALLS = 8;
 
 /** A step that cannot be converted is left to do by itself. Any other statement takes with it the block that it is in. */
-export function addStatements(body: readonly Statement[], scope: Scope): void {
+function addStatements(body: readonly Statement[], scope: Scope): void {
   for (const node of body) {
     // `deleteDir` and the like may stand with no parentheses.
     const call = node.type === 'name' ? ({ ...node, type: 'call', args: [], named: new Map() } as Call) : node;

@@ -61,7 +61,7 @@ export function sourceOf(lineage: readonly PomFile[]): Source {
   return modules.some(({ version }) => version) ? 'pins' : 'elsewhere';
 }
 
-export const propertyIn = (text: string): string | undefined => /^\$\{([^}]+)\}$/.exec(text)?.[1];
+const propertyIn = (text: string): string | undefined => /^\$\{([^}]+)\}$/.exec(text)?.[1];
 
 export const reference = (property: string): string => `\${${property}}`;
 

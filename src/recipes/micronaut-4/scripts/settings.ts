@@ -15,7 +15,7 @@ export const RENAMED_KEYS: readonly [from: string, to: string][] = [
 export const isSettings = (file: string): boolean =>
   /(^|\/)(application|bootstrap)(-[\w.-]+)?\.(ya?ml|properties)$/.test(file);
 
-export function renameKeys(file: string, text: string): string {
+function renameKeys(file: string, text: string): string {
   const names = jvm
     .settingsIn(file, text)
     .flatMap(({ key }) => /^micronaut\.http\.services\.([^.]+)/.exec(key)?.[1] ?? []);

@@ -18,7 +18,7 @@ export interface HostView extends View {
 
 type Paths = Pick<SandboxCommand, 'tmp' | 'writable' | 'readOnly'>;
 
-export const volumeOf = (path: string): string => path.split('/', 2).join('/');
+const volumeOf = (path: string): string => path.split('/', 2).join('/');
 
 const realOf = (path: string): string => realpathSync.native(path, 'latin1');
 

@@ -18,7 +18,7 @@ export const CLOCK_TICK_MS = 20;
 
 const ENTRIES_AT_A_TIME = 500;
 
-export const isGone = (error: unknown): boolean => ['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '');
+const isGone = (error: unknown): boolean => ['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '');
 
 /** Whether a path leads through no link. What relies on it follows with no `await`, so no other pod's change comes between. */
 export function isDirect(path: string): boolean {

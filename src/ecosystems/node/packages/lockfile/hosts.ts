@@ -6,7 +6,7 @@ const DOWNLOAD = /((?:"resolved":|"version":|\bresolved|\btarball:) *["']?)(http
 const ARCHIVE = /(__archiveUrl=)([^\s"&]+)/g;
 const REGISTRY_LAYOUT = /^(.*?\/)((?:@[^/]+(?:\/|%2f))?[^/]+\/-\/(?:@[^/]+\/)?[^/]+\.tgz)$/i;
 
-export function addressesIn(lock = ''): string[] {
+function addressesIn(lock = ''): string[] {
   const addresses: string[] = [];
   mapAddresses(lock, (address) => {
     addresses.push(address);

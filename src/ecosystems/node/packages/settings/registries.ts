@@ -2,7 +2,7 @@ import { pick, recordOf, type Settings, type Tree } from './formats.ts';
 
 const LOGIN_FIELDS = ['_authToken', '_auth', 'username', '_password', 'certfile', 'keyfile'];
 
-export const isRegistryKey = (key: string): boolean => /^(@[\w.~-]+:)?registry$/.test(key);
+const isRegistryKey = (key: string): boolean => /^(@[\w.~-]+:)?registry$/.test(key);
 
 export const isCredentialKey = (key: string): boolean =>
   /^\/\/[^\s=;#]+$/.test(key) && LOGIN_FIELDS.some((field) => key.endsWith(`:${field}`));
