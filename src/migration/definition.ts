@@ -13,8 +13,9 @@ import { callable, checked, common, text } from './options.ts';
 import type { RepoReader, Step, Validator } from './steps.ts';
 
 export interface Migration extends Habits {
+  /** Names the rows, and their branch `drover/<name>`. */
   name: string;
-  /** The subject of the commit. The name by default. */
+  /** The subject of the commit, and the title of the pull request. The name by default. */
   title?: string;
   /** Why the change is made, as Markdown, for those who review it. */
   description?: string;
@@ -28,30 +29,37 @@ export interface Migration extends Habits {
   ecosystems?: readonly Language[];
   /** A cheap look that spares a repository its baseline. `false` or a reason skips the row. */
   applies?(repo: RepoReader): boolean | string | Promise<boolean | string>;
+  /** They run in order on the base commit, and make one commit. */
   steps: readonly Step[];
+  /** Those that are not named are found in the repository. */
   gates?: Gates;
-  repair?: {
-    /** Folders of skills, from the migration's own. They come before Drover's, and replace those of the same name. */
-    skills?: string | readonly string[];
-    /** How many fixes may be tried against the gates of one row. 0 turns rules off. */
-    maxTrials?: number;
-    /** Cheapest first. They repair, and they do the `agent` and `ask` steps. */
-    agents?: readonly AgentSpec[];
-    /** By default the last of the agents that is no `command:`. With `false`, no judge sees a repair. */
-    judge?: AgentSpec | false;
-    /** How often agents may try to repair one row. */
-    maxAttempts?: number;
-    /** Globs of the files that a model's repair may change. */
-    touches?: readonly string[];
-    /** `false` neither remembers fixes nor tries those that are remembered. */
-    remember?: boolean;
-    perRow?: Budget;
-  } & Budget;
+  /** What mends a regression, and what that may cost. */
+  repair?: RepairSettings;
   /** Validators that the finished change must pass, after every repair and before it is published. */
   checkpoint?: readonly Validator[];
+  /** They get a row before Drover's own move it on. */
   stages?: readonly Stage[];
   /** What a row of each kind does, in place of the fields above. */
   kinds?: Readonly<Record<string, (row: Row) => RowKind>>;
+}
+
+interface RepairSettings extends Budget {
+  /** Folders of skills, from the migration's own. They come before Drover's, and replace those of the same name. */
+  skills?: string | readonly string[];
+  /** How many fixes may be tried against the gates of one row. 0 turns rules off. */
+  maxTrials?: number;
+  /** Cheapest first. They repair, and they do the `agent` and `ask` steps. */
+  agents?: readonly AgentSpec[];
+  /** By default the last of the agents that is no `command:`. With `false`, no judge sees a repair. */
+  judge?: AgentSpec | false;
+  /** How often agents may try to repair one row. */
+  maxAttempts?: number;
+  /** Globs of the files that a model's repair may change. */
+  touches?: readonly string[];
+  /** `false` neither remembers fixes nor tries those that are remembered. */
+  remember?: boolean;
+  /** The caps of one row. Those beside it are the whole migration's. */
+  perRow?: Budget;
 }
 
 export interface RowKind extends Pick<Migration, 'title' | 'description' | 'steps' | 'gates'> {
@@ -146,6 +154,7 @@ const keepsTicketsInLinear = ({ linear, monday }: z.infer<typeof schema>): boole
   !(linear && monday?.cells?.includes('ticket'));
 const TICKET_MIRRORED = { message: 'With `linear`, the cell `ticket` is edited only there', path: ['monday', 'cells'] };
 
+/** Checks a definition, and gives it back. */
 export function defineMigration(migration: Migration): Migration {
   checked('The migration', schema.refine(keepsTicketsInLinear, TICKET_MIRRORED), migration);
   return migration;

@@ -24,6 +24,9 @@ function targetsOn(kind: ForgeKind, search: ForgeTargets): string[] {
   return [`${kind}:${search.org}/${search.glob ?? '**'}${filters.length > 0 ? `?${filters.join('&')}` : ''}`];
 }
 
+/** Targets from a search of GitHub. */
 export const github = (search: ForgeTargets): string[] => targetsOn('github', search);
+/** Targets from a search of GitLab. */
 export const gitlab = (search: ForgeTargets): string[] => targetsOn('gitlab', search);
+/** Targets from a search of Gitea. */
 export const gitea = (search: ForgeTargets): string[] => targetsOn('gitea', search);

@@ -50,7 +50,9 @@ export interface CiSettings {
 }
 
 export interface MergeSettings {
+  /** Merge what policy allows. Off by default. */
   auto?: boolean;
+  /** The highest risk that merges by itself. 2 by default. */
   maxRisk?: Risk;
   /** On a forge. By default the first of squash, merge and rebase that the repository allows. */
   method?: MergeMethod;
@@ -63,6 +65,7 @@ export interface MergeSettings {
 export interface Rollout extends Calendar {
   /** `true` makes a wave of each level of risk. Sizes cut the rows, lowest risk first, and the rest form a last wave. */
   waves?: boolean | readonly number[];
+  /** The most pull requests that are open at a time. */
   maxOpen?: number;
   maxMergesPerHour?: number;
   /** The migration pauses when there are more than this. A failure is a stuck row. */
@@ -72,6 +75,7 @@ export interface Rollout extends Calendar {
 }
 
 export interface WatchSettings {
+  /** How long to watch after a merge. */
   minutes: number;
   everySeconds?: number;
   probes?: readonly Probe[];
@@ -99,7 +103,7 @@ const count = z.int().min(0).optional();
 const cap = z.int().min(1).optional();
 const minutes = z.number().min(0).max(WEEK_MINUTES);
 
-export const labelSchema = text.max(50).regex(/^[^,\p{Cc}]+$/u, 'A label holds no comma');
+const labelSchema = text.max(50).regex(/^[^,\p{Cc}]+$/u, 'A label holds no comma');
 const reviewer = z.string().regex(/^[\w.-]+(\/[\w.-]+)*$/, 'Expected a login or "org/team", with no @');
 
 export const habitFields = {

@@ -23,6 +23,7 @@ export type Outcome<Written extends string = string> = { readonly written?: Writ
 
 type NamesOf<Cells> = Extract<keyof Cells, string>;
 
+/** Writes these cells. `null` clears one. */
 export function done(): Outcome<never>;
 export function done<const Cells extends Patch>(cells: Cells): Outcome<NamesOf<Cells>>;
 export function done(cells: Patch = {}): Outcome {

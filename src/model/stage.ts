@@ -28,12 +28,15 @@ export interface StageContext<Writes extends string = string> {
   dryRun: boolean;
   /** Writes cells now, to record an effect before starting it. Throws when the row is no longer this stage's. */
   save(cells: Pick<Patch, Writes>): Promise<void>;
+  /** Whether a person has said yes to this question. */
   approved(question: string | Question): boolean;
 }
 
 export interface Stage<Writes extends string = string> {
   name: string;
+  /** The `status`, and any other cells, that a row must have. */
   picks: Picks;
+  /** It can write no other cell. */
   writes: readonly Writes[];
   /** Cells that must be truthy before a row merges. They lapse with the row's head. */
   requiredForMerge?: readonly NoInfer<Writes>[];
@@ -47,6 +50,7 @@ export interface Stage<Writes extends string = string> {
   ): Outcome<NoInfer<Writes> | 'reason'> | Promise<Outcome<NoInfer<Writes> | 'reason'>>;
 }
 
+/** Has the compiler hold `run` to the cells in `writes`. */
 export function defineStage<const Writes extends string = never>(stage: Stage<Writes>): Stage {
   return stage as Stage;
 }

@@ -45,6 +45,7 @@ export interface Rule {
   fixes?(repo: RuleRepo, failure: Failure): Fix[] | Promise<Fix[]>;
 }
 
+/** The default export of a skill's `rule.ts`. */
 export function defineRule(rule: Rule): Rule {
   return rule;
 }

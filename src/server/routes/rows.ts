@@ -14,7 +14,7 @@ const CSV_BATCH = 1000;
 export function addRowListRoutes(app: App, desk: Desk): void {
   app.openapi(
     createRoute({
-      ...{ method: 'get', path: '/api/rows', operationId: 'listRows', summary: 'A page of rows' },
+      ...{ method: 'get', path: '/api/rows', operationId: 'listRows', summary: 'A page of up to 500 rows' },
       request: { query: pageQuery },
       responses: { 200: json(rowPage, '`total` counts all that match.'), ...REFUSED },
     }),

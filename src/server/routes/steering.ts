@@ -66,7 +66,7 @@ export function addSteeringRoutes(app: App, desk: Desk): void {
       method: 'post',
       path: '/api/commands',
       operationId: 'sendCommand',
-      summary: 'Retry, approve, reject or skip rows',
+      summary: 'Retry, approve, reject or skip up to 1,000 rows, with a result for each',
       request: { body: jsonBody(commandRequest) },
       responses: {
         200: json(
