@@ -148,7 +148,7 @@ test('two servers show the workers of one board, as text, and outlast a restart 
 }) => {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.stop());
-  user.env.DROVER_DATABASE_URL = await postgres.newDatabase();
+  Object.assign(user.env, { DROVER_DATABASE_URL: await postgres.newDatabase(), DROVER_ALLOWED_HOSTS: 'git.test' });
   await user.repo('billing', service());
   await user.write({
     'm.ts': `import { defineMigration, defineStage } from 'drover';
@@ -180,6 +180,7 @@ test('two servers show the workers of one board, as text, and outlast a restart 
   await panel.getByRole('link', { name: '#1' }).click();
   await first.call('PUT', '/api/rows/1/cells/note', { previous: null, value: 'Through the other server' });
   await page.getByText('Through the other server').first().waitFor();
+  expect((await second.stop()).stderr).toContain('Give all one DROVER_CALLBACK_SECRET.');
 });
 
 test('the accessibility check can fail', async ({ page }) => {
