@@ -8,6 +8,7 @@ const TOPICS: Record<string, string> = {
   ...{ token: 'server.md#tokens', spend: 'budgets.md#spend', fixes: 'remembered-fixes.md#commands' },
   ...{ open: 'repair.md#taking-over', graph: 'graph.md', scan: 'scan.md', doctor: 'sandbox.md#trying-it' },
   ...{ revert: 'after-merge.md#reverts', shadow: 'rollout.md#shadow-mode' },
+  ...{ export: 'backup.md', import: 'backup.md', gc: 'backup.md#gc' },
   ...Object.fromEntries(['pause', 'resume'].map((name) => [name, 'rollout.md#the-breaker'])),
   ...Object.fromEntries(['set', 'retry', 'approve', 'reject', 'skip'].map((name) => [name, 'board.md#steering'])),
 };
