@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import type { AttachmentId } from '../model/evidence.ts';
 import { TITLE } from '../model/plan.ts';
-import { isChange, type NewRow, type Patch, type Row, type Status } from '../model/row.ts';
+import type { NewRow, Patch, Row } from '../model/row.ts';
 import type { Attachments, Stage, StageBoard } from '../model/stage.ts';
 import type { Commons } from '../model/worker.ts';
 import { type Application, admitRow } from './admit-row.ts';
@@ -17,16 +17,20 @@ import { type Placement, placeRows } from './place-rows.ts';
 import type { Post } from './post.ts';
 import { hastenPolls, Queue, rowsIn, type Scope } from './queue.ts';
 import { type History, readHistories, readRows } from './read-rows.ts';
+import { type MigrationRecord, register } from './register.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
-import { refuseIfStale, type Seen } from './seen.ts';
+import type { Seen } from './seen.ts';
+import { steerRow } from './steer-row.ts';
 import { type Command, checkEdit, commandPatch, editPatch, revertPatch } from './steering.ts';
-import { assemble, lockRow, readRow, type StoredRow } from './stored-row.ts';
+import { assemble, readRow, type StoredRow } from './stored-row.ts';
 import { type Database, now } from './tables.ts';
 import { Tenure } from './tenure.ts';
 import { Tokens } from './tokens.ts';
 import { traitsOf } from './traits.ts';
-import { type EventDetail, writeRow } from './write-row.ts';
+import type { EventDetail } from './write-row.ts';
+
+export type { MigrationRecord };
 
 export interface RowEvent extends EventDetail {
   at: string;
@@ -34,28 +38,11 @@ export interface RowEvent extends EventDetail {
   action: string;
 }
 
-/** Where a migration came from: a recipe and its options, or a file. Never its code. */
-export interface MigrationRecord {
-  name: string;
-  source: unknown;
-  hash: string;
-}
-
 /** Calls `wake` when a row may have work. */
 export type Listen = (wake: () => Promise<void>) => Promise<void>;
 
-interface Act {
-  person: string;
-  action: string;
-  why?: string;
-  /** The act is refused with `stale` if the row no longer is as they saw it. */
-  seen?: Seen;
-}
-
 /** Listings leave out the large cells, so that thousands of rows stay cheap. */
 const LISTED_CELLS = ['risk', 'branch', 'costUsd', 'merging', 'pr', 'revertOrder', 'owners', 'wave', 'health', TITLE];
-/** Rows whose work came from the definition, and has not landed or been turned down. */
-const IN_FLIGHT: Status[] = ['baselined', 'verified', 'open', 'green', 'review', 'stuck'];
 
 export class Board implements Attachments {
   readonly ledger: Ledger;
@@ -125,30 +112,8 @@ export class Board implements Attachments {
     return { loops, rows: (await heldUnder(this.#db, 'row:')).map(Number) };
   }
 
-  /** Records a definition. When it has changed, what the old one made starts again. */
-  async register({ name, source, hash }: MigrationRecord): Promise<void> {
-    await this.#db.transaction().execute(async (transaction) => {
-      const known = await transaction
-        .selectFrom('migrations')
-        .select('hash')
-        .where('name', '=', name)
-        .executeTakeFirst();
-      const definition = { source: JSON.stringify(source), hash };
-      await transaction
-        .insertInto('migrations')
-        .values({ name, ...definition })
-        .onConflict((conflict) => conflict.column('name').doUpdateSet(definition))
-        .execute();
-      if (!known || known.hash === hash) return;
-      for (const { id } of await rowsIn(transaction, { migration: name }).select('id').execute()) {
-        const stored = await lockRow(transaction, id);
-        const { status, reason, merging } = stored.row;
-        const outdated = IN_FLIGHT.includes(status) || reason?.code === 'no-change';
-        if (!outdated || merging || reason?.resumeAt === 'blocked' || !isChange(stored.row)) continue;
-        const why = 'The definition changed.';
-        await writeRow(transaction, stored, { actor: 'run', action: 'restart', patch: { status: 'queued' }, why });
-      }
-    });
+  register(record: MigrationRecord): Promise<void> {
+    return register(this.#db, record);
   }
 
   async migrations(): Promise<string[]> {
@@ -262,17 +227,17 @@ export class Board implements Attachments {
   }
 
   command(id: number, command: Command, person: string, seen?: Seen): Promise<Row> {
-    return this.#steer(id, { person, action: command, seen }, (row) => commandPatch(row, command, person));
+    return steerRow(this.#db, id, { person, action: command, seen }, (row) => commandPatch(row, command, person));
   }
 
   async set(id: number, cell: string, value: unknown, person: string, seen?: Seen): Promise<Row> {
     checkEdit(cell, value);
     const why = `${cell}=${JSON.stringify(value)}`;
-    return this.#steer(id, { person, action: 'set', why, seen }, (row) => editPatch(row, cell, value, person));
+    return steerRow(this.#db, id, { person, action: 'set', why, seen }, (row) => editPatch(row, cell, value, person));
   }
 
   revert(id: number, why: string, person: string): Promise<Row> {
-    return this.#steer(id, { person, action: 'revert', why }, (row) => revertPatch(row, why));
+    return steerRow(this.#db, id, { person, action: 'revert', why }, (row) => revertPatch(row, why));
   }
 
   async attach(content: string | Uint8Array): Promise<AttachmentId> {
@@ -317,24 +282,5 @@ export class Board implements Attachments {
       record: (name) => this.record(migration, name),
       setRecord: (name, value) => this.setRecord(migration, name, value),
     };
-  }
-
-  #steer(id: number, { person, action, why, seen }: Act, patchFor: (row: Row) => Patch): Promise<Row> {
-    let made: { id: number; at: string } | undefined;
-    return this.#db.transaction().execute(async (transaction) => {
-      const stored = await lockRow(transaction, id);
-      const events = transaction.selectFrom('events').select(['id', 'at']).where('row_id', '=', id);
-      // The commit's answer may have been lost, and a second approval would answer the next question.
-      if (made && (await events.where('id', '=', made.id).where('at', '=', made.at).executeTakeFirst()))
-        return stored.row;
-      if (seen) refuseIfStale(stored, seen);
-      const write = { actor: `person:${person}`, action, patch: patchFor(stored.row), byPerson: true, why };
-      if (write.patch.status === 'closed') await new Fixes(transaction).forgetTaughtBy(id);
-      const retries = write.patch.status && !write.patch.reason && !write.patch.approved;
-      if (retries) await new Notebook(transaction, id).turnPage(stored.row);
-      const { row } = await writeRow(transaction, stored, write);
-      made = await events.orderBy('id', 'desc').limit(1).executeTakeFirst();
-      return row;
-    });
   }
 }

@@ -66,6 +66,15 @@ test("it admits the server's pod and the warm pool's too", async () => {
   );
 });
 
+test('it admits the pods of a server with workers', async () => {
+  const deployments = (await manifests('workers')).filter(({ kind }) => kind === 'Deployment');
+  expect(deployments).toHaveLength(2);
+  for (const { spec } of deployments)
+    expect(await api.create(podOf(spec.template.spec, 'drover'), 'All')).toMatchObject({
+      status: { phase: 'Pending' },
+    });
+});
+
 test("Drover's account can make pods in one namespace, and can neither loosen a policy nor read a secret", async () => {
   const config = new KubeConfig();
   config.loadFromFile(api.env.KUBECONFIG);
