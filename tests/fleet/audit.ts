@@ -43,7 +43,8 @@ export async function audit(board: Board, id: number, member: Member, mergeCutOf
     });
   if (pulls[0]) expect.soft((await repo.comments(pulls[0].number)).length, name).toBeLessThanOrEqual(1);
   if (!merges) return;
-  const head = row.pr?.landed?.head ?? '';
+  const head = row.evidence?.head ?? '';
+  expect.soft(row.pr?.landed?.head, `${name}: the board names what was merged`).toBe(head);
   expect.soft(verdicts.get(head), `${name}: CI passed what was merged`).toBe(true);
   expect.soft(await repo.git('diff', head, 'main'), `${name}: main is what was verified`).toBe('');
   expect.soft(await passes('main', 'test.js'), `${name}: main passes its tests`).toBe(true);

@@ -30,7 +30,7 @@ interface Fleet {
 export function fleetStory({ kinds, planned, leaseSeconds }: Fleet): void {
   const size = kinds.length;
   const [shuffled] = fc.sample(fc.shuffledSubarray(kinds, { minLength: size }), { seed: SEED, numRuns: 1 });
-  const pollSeconds = Math.max(size / 2, 20);
+  const pollSeconds = Math.max(size / 2, 10);
   const title = `${size} repositories go through four workers while everything fails (seed ${SEED})`;
 
   test(title, { timeout: 600_000 + size * 20_000 }, async ({ user }) => {

@@ -10,6 +10,7 @@ export type Fate = { status: 'merged' | 'closed' | 'skipped' | 'done'; reason?: 
 export const PUSHED: NoteName = 'fact:pushed';
 /** The last merge that the forge was asked for. Unlike the cell `merging` it stays, as a request can take effect late. */
 export const MERGE_ASKED: NoteName = 'fact:merge-asked';
+type MergeAsked = Record<'head' | 'base', string>;
 
 /**
  * How the row ended without the board: a person merged or closed it, or a run that was killed merged it.
@@ -26,7 +27,7 @@ export async function fateOf(
     return landed(row.pr, row.merging ?? base.commit);
   }
   if (pull && pull.state !== 'open') {
-    const fate = await fateOfEnded(services, row, pull, view);
+    const fate = await fateOfEnded(services, row, pull, view, signal);
     if (fate) return fate;
   }
   const unrecorded = await unrecordedMerge(services, row, view, signal);
@@ -41,10 +42,11 @@ export function landed(pr: PullRequestCell, commit: string): Fate {
 }
 
 async function fateOfEnded(
-  { board }: Services,
+  services: Services,
   row: Row,
   { number, url, head, base, state, ...pull }: PullRequest,
   view: ForgeView,
+  signal: AbortSignal,
 ): Promise<Fate | undefined> {
   const known = row.pr?.number === number ? row.pr : undefined;
   const pr = { published: head, ...known, address: url, number };
@@ -54,8 +56,10 @@ async function fateOfEnded(
   if (merged && base === view.base?.branch) {
     const where = pull.merged ?? { commit: view.base.commit, at: new Date().toISOString() };
     // An earlier migration of the same name may have used the branch.
-    const own = known || (await board.notebook(row.id).read<string[]>(PUSHED))?.includes(head);
-    return own ? { status: 'merged', pr: { ...pr, closed: undefined, landed: { head, ...where } } } : undefined;
+    const own = known || (await services.board.notebook(row.id).read<string[]>(PUSHED))?.includes(head);
+    if (!own) return undefined;
+    const landed = { head: await landedHead(services, row, { head, commit: where.commit }, signal), ...where };
+    return { status: 'merged', pr: { ...pr, closed: undefined, landed } };
   }
   if (known?.closed || (merged && !known)) return undefined;
   const reason = merged
@@ -63,6 +67,27 @@ async function fateOfEnded(
     : { code: 'pull-request-closed', message: `Somebody closed ${url}.` };
   const next = `Reopen it, or for a new one: drover retry ${row.id}`;
   return { status: 'closed', reason: { ...reason, next }, pr: { ...pr, closed: true } };
+}
+
+/** After a crash, Gitea can name an earlier head than the one that it merged. A revert would then undo the wrong change. */
+async function landedHead(
+  { board, workspace }: Services,
+  { id, target }: Row,
+  said: { head: string; commit: string },
+  signal: AbortSignal,
+): Promise<string> {
+  const asked = await board.notebook(id).read<MergeAsked>(MERGE_ASKED);
+  if (!asked || asked.head === said.head) return said.head;
+  const mirror = workspace.mirror(target, signal);
+  try {
+    for (const commit of [said.commit, asked.head]) await mirror.fetch(commit);
+  } catch {
+    // The branch may be gone, and the row is merged all the same.
+    signal.throwIfAborted();
+    return said.head;
+  }
+  const [found, wanted] = await mirror.treesOf(said.commit, asked.head);
+  return found === wanted ? asked.head : said.head;
 }
 
 /** A forge that crashes in a merge can move the base and leave the pull request open. The change must not be made again. */
@@ -73,7 +98,7 @@ async function unrecordedMerge(
   signal: AbortSignal,
 ): Promise<Fate | undefined> {
   if (!pr || !base || base.commit === pr.base || pull?.state !== 'open') return undefined;
-  const asked = await board.notebook(id).read<{ head: string; base: string }>(MERGE_ASKED);
+  const asked = await board.notebook(id).read<MergeAsked>(MERGE_ASKED);
   if (!asked || asked.head !== head) return undefined;
   const mirror = workspace.mirror(target, signal);
   for (const commit of [base.commit, asked.head]) await mirror.fetch(commit);
