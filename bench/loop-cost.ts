@@ -15,7 +15,7 @@ export const BOARD_SIZES = [5000, 50_000] as const;
 
 const MIGRATION = 'bench';
 const POST = { worker: 'bench', terms: '{}', hash: 'hash' };
-const [ROUNDS, WARM_UP, ROWS_A_TURN] = [15, 2, 10];
+const [ROUNDS, WARM_UP, ROWS_A_TURN] = [31, 2, 10];
 const BATCH = 1000;
 const TOMORROW = new Date(Date.now() + 24 * 3600_000).toISOString();
 const LOOPS = [

@@ -164,8 +164,10 @@ export class Queue {
     const { terms, worker } = this.#post;
     const termsOf = (origin: Expression<string>): Expression<string> =>
       sql`(select terms from orders where orders.migration = "rows".migration and orders.origin = ${origin})`;
+    const own = sql`coalesce(${termsOf(sql.ref('rows.origin'))}, ${termsOf(sql.lit(''))})`;
+    // PostgreSQL expects a bare `=` to pass one row in 200, and would plan for reading far more than it does.
     return rows
-      .where(sql<boolean>`coalesce(${termsOf(sql.ref('rows.origin'))}, ${termsOf(sql.lit(''))}) = ${terms}`)
+      .where(sql<boolean>`case when ${own} = ${terms} then true else false end`)
       .where(sql<boolean>`not exists (select 1 from declines where row_id = "rows".id and worker = ${worker})`);
   }
 
