@@ -10,8 +10,7 @@ x-migrations: &migrations
   target: /migrations
   read_only: true
 
-x-member: &member
-  # The image, the limits and the hardening.
+x-member: &member # The image, the limits and the hardening.
   extends: { file: compose.yaml, service: drover }
   working_dir: /migrations
   networks: [default, database]

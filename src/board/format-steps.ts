@@ -111,11 +111,6 @@ export async function addWorkers(db: Database, engine: Engine): Promise<void> {
       'declines_key',
       ['row_id', 'worker'],
     ),
-    schema
-      .createIndex('rows_next')
-      .on('rows')
-      .columns(['migration', 'priority', 'id'])
-      .where(sql.ref('wake_at'), 'is not', null),
     schema.createIndex('rows_awake').on('rows').columns(['migration', 'wake_at', 'priority', 'id']),
     schema.createIndex('rows_turn').on('rows').column('migration').where(sql<boolean>`waits like '%"turn":true%'`),
   ];

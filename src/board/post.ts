@@ -13,7 +13,9 @@ export interface Post {
 export function isOrderedBy({ terms }: Post): RawBuilder<boolean> {
   const termsOf = (origin: Expression<string>): Expression<string> =>
     sql`(select terms from orders where orders.migration = "rows".migration and orders.origin = ${origin})`;
-  return sql`coalesce(${termsOf(sql.ref('rows.origin'))}, ${termsOf(sql.lit(''))}) = ${terms}`;
+  const own = sql`coalesce(${termsOf(sql.ref('rows.origin'))}, ${termsOf(sql.lit(''))})`;
+  // PostgreSQL expects a bare `=` to pass one row in 200, and would plan for reading far more than it does.
+  return sql`case when ${own} = ${terms} then true else false end`;
 }
 
 /** Whether the row is still to be moved on these terms, and by this definition. */
