@@ -201,7 +201,7 @@ test('a service is found by its build, takes routes from its library, and says w
     'services/orders/pom.xml': pom('orders', 'acme:services:1', mainClass + uses('acme:tax')),
     'services/orders/src/main/java/Orders.java': '@Controller(Paths.ORDERS)\nclass Orders { @Get String all() {} }',
     'services/plain/src/main/java/Plain.java': '@Controller\nclass Plain { @Get String all() {} }',
-    'money/src/main/java/Rates.java': '@Controller("/rates")\nclass Rates { @Get String all() {} }',
+    'money/src/main/java/Rates.java': '@Validated @Controller("/rates")\nclass Rates { @Get String all() {} }',
   });
   const layout = await repo.layout();
   expect(await Promise.all(layout.modules.map((module) => servicesIn(repo.open(), layout, module)))).toMatchObject([

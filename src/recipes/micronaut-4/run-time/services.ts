@@ -62,7 +62,7 @@ export async function servicesIn(repo: RepoReader, layout: Layout, module: Modul
 
 function controllersOf({ sources }: Project): { file: string; routes: string[] }[] {
   return [...sources].flatMap(([file, text]) => {
-    if (!/^\s*@Controller\b/m.test(text)) return [];
+    if (!/^(?![ \t]*(\/[/*]|\*)).*@(\w+\.)*Controller\b/m.test(text)) return [];
     try {
       return { file, routes: routesIn(file, text) };
     } catch {
