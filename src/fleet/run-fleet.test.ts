@@ -169,6 +169,33 @@ test.each<[string, Stage[]]>([
   expect((await fleet.board.events(1)).at(-1)?.why).toMatch(/without coming to rest/);
 });
 
+test('when a pass of polls outlasts their interval, polls and new rows share the time', async () => {
+  const fleet = await fleetOf(9);
+  const stop = new AbortController();
+  const turns: string[] = [];
+  vi.useFakeTimers({ toFake: ['Date'] });
+  const turn = (name: string) => turns.push(name) === 40 && stop.abort();
+  const open = stage(({ id }) => {
+    turn(`new ${id}`);
+    return done({ status: id <= 3 ? 'open' : 'done' });
+  });
+  const poll = stage(
+    ({ id }) => {
+      turn(`poll ${id}`);
+      return done();
+    },
+    { name: 'poll', picks: { status: 'open' }, everyMs: 1 },
+  );
+  const observer = { started() {}, finished: () => vi.setSystemTime(Date.now() + 1000) };
+  await fleet
+    .run([open, poll], { watch: true, concurrency: 1, signal: stop.signal, observer })
+    .finally(() => vi.useRealTimers());
+  expect(turns.slice(turns.indexOf('new 5'), turns.indexOf('new 9'))).toEqual(
+    expect.arrayContaining(['poll 1', 'poll 2', 'poll 3']),
+  );
+  expect(turns).toContain('new 9');
+});
+
 test('a watched row that comes to rest between its moves is not going in circles', async () => {
   const fleet = await fleetOf();
   const stop = new AbortController();
