@@ -8,6 +8,9 @@ import { runFleet } from '../src/fleet/run-fleet.ts';
 import { workShift } from '../src/fleet/shift.ts';
 import { done } from '../src/model/outcome.ts';
 import type { Stage } from '../src/model/stage.ts';
+import { Census } from '../src/stages/rollout/census.ts';
+import { waitToOpen } from '../src/stages/rollout/turns.ts';
+import { waveBySize } from '../src/stages/rollout/waves.ts';
 import { type Postgres, startPostgres } from '../tests/support/postgres.ts';
 import { CONCURRENCY } from './contenders.ts';
 
@@ -16,6 +19,7 @@ export const BOARD_SIZES = [5000, 50_000] as const;
 const MIGRATION = 'bench';
 const POST = { worker: 'bench', terms: '{}', hash: 'hash' };
 const [ROUNDS, WARM_UP, ROWS_A_TURN] = [31, 2, 10];
+const ROLLOUT = { waves: [5, 50], maxOpen: 20, breaker: { maxFailureRate: 0.5 } };
 const BATCH = 1000;
 const TOMORROW = new Date(Date.now() + 24 * 3600_000).toISOString();
 const LOOPS = [
@@ -75,6 +79,8 @@ async function loopOn(home: string, size: number, engine: Engine, loop: 'run' | 
   await Promise.race([full(), running]);
   const scope = loop === 'run' ? { migration: MIGRATION, origins } : { migration: MIGRATION };
   const queue = board.queue(scope, [stage], loop === 'worker' ? POST : undefined);
+  const census = new Census(board, MIGRATION);
+  let asked = 0;
 
   return {
     /** Milliseconds for each row. */
@@ -92,6 +98,18 @@ async function loopOn(home: string, size: number, engine: Engine, loop: 'run' | 
       await queue.wakeTurns();
       if (!(await queue.nextWake({ after: new Date() }))) throw new Error('No row was asleep.');
       if (loop === 'worker') await board.roster.orders();
+      return performance.now() - start;
+    },
+    /** All that waves, a cap and the breaker ask for one row, just after another has changed. */
+    async askForTurn(): Promise<number> {
+      const { row } = await board.row(++asked);
+      await board.set(asked, 'wave', 1 + (asked % 3), 'bench');
+      const start = performance.now();
+      const tally = await census.tally();
+      waveBySize(row, tally, ROLLOUT.waves);
+      const migration = { rollout: ROLLOUT };
+      const wait = await waitToOpen({ migration, census, pollMs: 1000 }, row, { board: board.records(MIGRATION) });
+      if (!wait) throw new Error('It was its turn.');
       return performance.now() - start;
     },
     /** The rows that are first in line wait until tomorrow. */
@@ -134,6 +152,7 @@ export async function loopCosts(dir: string): Promise<Record<string, number[]>> 
         costs[`${name}, most asleep`] = await medians(loops, (loop) => loop.turn());
         for (const loop of loops) await loop.putToSleep(1);
         costs[`${name}, an idle look`] = await medians(loops, (loop) => loop.idleLook());
+        if (kind === 'run') costs[`${name}, a row's turn`] = await medians(loops, (loop) => loop.askForTurn());
       } finally {
         for (const loop of loops) await loop.close();
       }

@@ -1,9 +1,10 @@
 import { takesTurns } from '../../migration/definition.ts';
 import type { Habits } from '../../migration/habits.ts';
 import { awaiting, type Outcome } from '../../model/outcome.ts';
-import { isChange, isTakenBack, type Row } from '../../model/row.ts';
+import type { Row } from '../../model/row.ts';
 import type { StageBoard } from '../../model/stage.ts';
 import type { Services } from '../services.ts';
+import { type Standing, standingOf, type Tally } from './tally.ts';
 
 export interface Pause {
   why: string;
@@ -20,10 +21,10 @@ const MIN_ROWS_FOR_RATE = 5;
 
 const PASSED = ['verified', 'open', 'green', 'review', 'merged', 'reverted'];
 const COUNTED = {
-  anomaly: (row: Row): boolean => row.health === 'anomaly',
-  revert: isTakenBack,
-  failure: (row: Row): boolean => row.status === 'stuck',
-  success: (row: Row): boolean => PASSED.includes(row.status),
+  anomaly: (row: Standing): boolean => row.health === 'anomaly',
+  revert: (row: Standing): boolean => row.isTakenBack,
+  failure: (row: Standing): boolean => row.status === 'stuck',
+  success: (row: Standing): boolean => PASSED.includes(row.status),
 };
 
 export async function storedPause(records: Records): Promise<Pause | undefined> {
@@ -37,7 +38,9 @@ export async function pause(records: Records, why: string): Promise<Pause> {
 }
 
 export async function resume(records: Records, rows: readonly Row[]): Promise<void> {
-  const past = Object.entries(COUNTED).flatMap(([kind, has]) => rows.filter(has).map(({ id }) => `${kind} ${id}`));
+  const past = Object.entries(COUNTED).flatMap(([kind, has]) =>
+    rows.filter((row) => has(standingOf(row))).map(({ id }) => `${kind} ${id}`),
+  );
   await records.setRecord(FORGIVEN, past);
   await records.setRecord(PAUSE, null);
 }
@@ -49,25 +52,29 @@ export async function pauseOf(
 ): Promise<Pause | undefined> {
   const paused = await storedPause(records);
   if (paused || !(migration.watch || migration.rollout?.breaker)) return paused;
-  const forgiven = new Set((await records.record(FORGIVEN)) as string[] | undefined);
-  const why = tripped(migration, (await census.rows()).filter(isChange), forgiven);
+  const forgiven = ((await records.record(FORGIVEN)) ?? []) as string[];
+  const why = tripped(migration, await census.tally(), forgiven);
   return why ? pause(records, why) : undefined;
 }
 
-export function tripped(
-  { rollout, watch }: Habits,
-  rows: readonly Row[],
-  forgiven: ReadonlySet<string>,
-): string | undefined {
-  const having = (kind: keyof typeof COUNTED): Row[] =>
-    rows.filter((row) => COUNTED[kind](row) && !forgiven.has(`${kind} ${row.id}`));
+export function tripped({ rollout, watch }: Habits, tally: Tally, forgiven: readonly string[]): string | undefined {
+  const forgivenAs = (kind: keyof typeof COUNTED): number[] =>
+    forgiven
+      .filter((entry) => entry.startsWith(kind))
+      .map((entry) => Number(entry.slice(kind.length)))
+      .filter((id) => {
+        const standing = tally.standingOf(id);
+        return standing && COUNTED[kind](standing);
+      });
+  const count = (kind: keyof typeof COUNTED): number => tally.count(COUNTED[kind]) - forgivenAs(kind).length;
   const { maxFailures = Infinity, maxFailureRate = 1, maxReverts = Infinity } = rollout?.breaker ?? {};
-  const [anomaly] = watch ? having('anomaly') : [];
-  if (anomaly) return `Row ${anomaly.id} shows an anomaly since its merge.`;
-  const [reverts, failures] = [having('revert').length, having('failure').length];
+  const known = new Set(forgivenAs('anomaly'));
+  const anomaly = watch && tally.first(known.size + 1, COUNTED.anomaly).find((id) => !known.has(id));
+  if (anomaly) return `Row ${anomaly} shows an anomaly since its merge.`;
+  const [reverts, failures] = [count('revert'), count('failure')];
   if (reverts > maxReverts) return `Reverts: ${reverts}, and the breaker allows ${maxReverts}.`;
   if (failures > maxFailures) return `Stuck rows: ${failures}, and the breaker allows ${maxFailures}.`;
-  const tried = failures + having('success').length;
+  const tried = failures + count('success');
   if (tried < MIN_ROWS_FOR_RATE || failures / tried <= maxFailureRate) return undefined;
   return `Stuck rows: ${failures} of ${tried}, and the breaker allows ${Math.round(maxFailureRate * 100)}%.`;
 }

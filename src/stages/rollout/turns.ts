@@ -6,6 +6,7 @@ import type { StageContext } from '../../model/stage.ts';
 import { waitForObjections } from '../objections.ts';
 import type { Services } from '../services.ts';
 import { waitWhilePaused } from './breaker.ts';
+import { type Standing, standingOf } from './tally.ts';
 import { earlierWave } from './waves.ts';
 
 type Wait = Outcome<never> | undefined;
@@ -16,9 +17,7 @@ const HOUR_MS = 3600_000;
 const MERGES = 'drover:merges';
 const ENDED: readonly Status[] = ['merged', 'reverted', 'closed', 'skipped', 'done'];
 
-/** A row takes its place by saving its branch, before it pushes, so that a crash cannot lose count. */
-const holdsPlace = (row: Row): boolean =>
-  isChange(row) && row.branch !== undefined && !row.pr?.closed && !ENDED.includes(row.status);
+const holdsPlace = ({ tookPlace, status }: Standing): boolean => tookPlace && !ENDED.includes(status);
 
 /** What a row waits for before it opens a pull request. One that is open may always be brought up to date. */
 export async function waitToOpen(
@@ -30,13 +29,13 @@ export async function waitToOpen(
   if (!takesTurns(migration, row) || (row.pr && !row.pr.closed)) return undefined;
   const { waves, maxOpen } = migration.rollout ?? {};
   const paused = await waitWhilePaused(services, row, context.board);
-  if (paused || holdsPlace(row)) return paused;
-  const notYet = waves && earlierWave(migration, row, await census.rows());
+  if (paused || (isChange(row) && holdsPlace(standingOf(row)))) return paused;
+  const notYet = waves && earlierWave(migration, row, await census.tally());
   if (notYet) return awaiting('turn', pollMs, notYet);
   if (!maxOpen) return undefined;
 
   const full = async (): Promise<Wait> =>
-    (await census.rows()).filter(holdsPlace).length < maxOpen
+    (await census.tally()).count(holdsPlace) < maxOpen
       ? undefined
       : awaiting('turn', pollMs, `The most that may be open, ${maxOpen}, are open.`);
   const crowded = await full();
@@ -52,7 +51,7 @@ export async function waitToMerge(services: Services, row: Row, { board }: Pick<
   if (kindOf(migration, row)?.urgent) return undefined;
   const paused = await waitWhilePaused(services, row, board);
   if (paused) return paused;
-  const notYet = rollout.waves && earlierWave(migration, row, await census.rows());
+  const notYet = rollout.waves && earlierWave(migration, row, await census.tally());
   if (notYet) return awaiting('turn', pollMs, notYet);
   const closed = closedUntil(rollout, new Date());
   if (closed) return awaiting('world', closed.until, closed.why);
