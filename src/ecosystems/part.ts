@@ -66,7 +66,4 @@ export interface Parts {
   open(language: Language, place: Place): Promise<Part>;
 }
 
-export const isWithin = (folder: string, path: string): boolean =>
-  folder === '.' || path === folder || path.startsWith(`${folder}/`);
-
 export const labelOf = ({ language, dir }: Root): string => (dir === '.' ? language : `${language} in ${dir}`);

@@ -1,5 +1,6 @@
+import { isWithin } from '../model/paths.ts';
 import type { Checkout } from '../workspace/checkout.ts';
-import { type Adapter, isWithin } from './part.ts';
+import type { Adapter } from './part.ts';
 
 /** Of a language's projects, those that build something in these folders. `folders` are all that hold a manifest. */
 export async function rootsInScope(

@@ -1,11 +1,11 @@
 import { ANSWERS, type NoteName } from '../board/notebook.ts';
-import { isWithin } from '../ecosystems/part.ts';
 import { type StepsResult, stepRunner } from '../migration/run-steps.ts';
 import type { Answer } from '../migration/step-context.ts';
 import type { Supervisor } from '../migration/supervisor.ts';
 import type { Change } from '../model/evidence.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ModelWork } from '../model/model-work.ts';
+import { isWithin } from '../model/paths.ts';
 import type { Repair } from '../model/repair.ts';
 import { cellsOf, type Row, revertedBy } from '../model/row.ts';
 import type { StageContext } from '../model/stage.ts';

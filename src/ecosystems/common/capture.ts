@@ -40,6 +40,3 @@ export function inSequence(results: readonly CommandResult[]): CommandResult {
   const durationMs = results.reduce((sum, result) => sum + result.durationMs, 0);
   return { exitCode, endedBy, durationMs, output: results.map(({ output }) => output).join('') };
 }
-
-export const shellWord = (word: string): string =>
-  /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

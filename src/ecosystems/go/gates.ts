@@ -1,7 +1,7 @@
 import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { shellWord } from '../../model/shell-word.ts';
 import type { RunOptions } from '../../workspace/site.ts';
-import { shellWord } from '../common/capture.ts';
 import type { Attempt, Gate, GateOptions } from '../ecosystem.ts';
 import { granted, transport } from '../environment.ts';
 import { withPrivateFolder } from '../private-folder.ts';

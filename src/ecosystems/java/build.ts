@@ -75,5 +75,3 @@ export interface Build {
   relock(names: readonly string[]): [string, ...string[]] | undefined;
   read(): Promise<Model>;
 }
-
-export const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { isWithin } from '../../model/paths.ts';
 import { memoise } from '../../workspace/toolchains/memoise.ts';
-import { type Adapter, type AdapterOptions, isWithin } from '../part.ts';
+import type { Adapter, AdapterOptions } from '../part.ts';
 import { openGradle } from './gradle/index.ts';
 import { install } from './install.ts';
 import { openMaven } from './maven/index.ts';

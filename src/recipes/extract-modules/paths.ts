@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { shellWord } from 'drover/toolkit';
 
 export const { basename, dirname, extname, join } = posix;
 
@@ -29,4 +30,4 @@ export function withPath(specifier: string, path: string): string {
 }
 
 export const shellWords = (paths: readonly string[]): string =>
-  paths.map((path) => `'${path.replace(/^-/, './-').replaceAll("'", "'\\''")}'`).join(' ');
+  paths.map((path) => shellWord(path.replace(/^-/, './-'))).join(' ');

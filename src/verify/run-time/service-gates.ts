@@ -1,9 +1,9 @@
 import type { Attempt, Project } from '../../ecosystems/ecosystem.ts';
-import { quote } from '../../ecosystems/node/packages/shell.ts';
 import type { CommandResult } from '../../model/command.ts';
 import { DroverError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Service, ServiceRequest } from '../../model/run-time.ts';
+import { shellQuoted } from '../../model/shell-word.ts';
 import type { Attachments } from '../../model/stage.ts';
 import type { Site } from '../../workspace/site.ts';
 import { type GateRun, type Observed, observe } from '../gate-run.ts';
@@ -117,6 +117,6 @@ async function servicesOf(project: Project, { services, boot }: GateSettings): P
   return found.map(({ dir, command }) => ({
     ...boot,
     name: found.length > 1 ? dir : undefined,
-    command: dir === '.' ? command : `cd ${quote(dir)} && ${command}`,
+    command: dir === '.' ? command : `cd ${shellQuoted(dir)} && ${command}`,
   }));
 }

@@ -3,10 +3,10 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../../ecosystems/ecosystem.ts';
-import { quote } from '../../ecosystems/node/packages/shell.ts';
 import { readInside } from '../../ecosystems/reports/untrusted-files.ts';
 import type { CommandResult } from '../../model/command.ts';
 import type { Answer, Service, ServiceRequest } from '../../model/run-time.ts';
+import { shellQuoted } from '../../model/shell-word.ts';
 import type { Site } from '../../workspace/site.ts';
 import type { Call, Order } from './inside.ts';
 
@@ -40,7 +40,7 @@ export async function startService(
     ...{ command, health, seconds, calls: requests.map(callOf) },
     ...{ answerMs: ANSWER_MS, maxBodyBytes: MAX_BODY_BYTES, answersFile: join(site.scratch, name) },
   };
-  const result = await project.run(`node ${quote(driver)}`, {
+  const result = await project.run(`node ${shellQuoted(driver)}`, {
     ...{ network, env, mounts: [driver], input: JSON.stringify(order) },
     timeoutMs: seconds * 1000 + (requests.length + 3) * ANSWER_MS,
   });

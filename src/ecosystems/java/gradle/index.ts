@@ -1,7 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import { shellQuoted } from '../../../model/shell-word.ts';
 import { clearInside, writeInside } from '../../checkout-files.ts';
-import { type Build, type BuildRequest, quoted } from '../build.ts';
+import type { Build, BuildRequest } from '../build.ts';
 import { readManifest } from '../formats/manifest.ts';
 import { quickStart } from '../quick-start.ts';
 import { chooseJdk, type Jdk, type JdkRange } from '../toolchain/jdks.ts';
@@ -63,7 +64,7 @@ export async function openGradle({ options, checkout, site, dir, home, mirror }:
   ];
   const launcher = `#!/bin/sh
 [ -n "$DROVER_ONLINE" ] || set -- --offline "$@"
-exec ${quoted(join(gradle.home, 'bin/gradle'))} "$@"
+exec ${shellQuoted(join(gradle.home, 'bin/gradle'))} "$@"
 `;
   await writeFile(await clearInside(site.scratch, join(home, 'bin/gradle')), launcher, { flag: 'wx', mode: 0o755 });
   await writeInside(site.scratch, join(home, 'gradle/gradle.properties'), `${properties.join('\n')}\n`);

@@ -1,8 +1,9 @@
 import { realpath, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import { isWithin } from '../../../model/paths.ts';
+import { shellQuoted, shellWord } from '../../../model/shell-word.ts';
 import { clearInside, writeInside } from '../../checkout-files.ts';
-import { isWithin } from '../../part.ts';
-import { type Build, type BuildRequest, quoted } from '../build.ts';
+import type { Build, BuildRequest } from '../build.ts';
 import { readManifest } from '../formats/manifest.ts';
 import { escapeXml } from '../formats/xml.ts';
 import { quickStart } from '../quick-start.ts';
@@ -23,7 +24,7 @@ export async function openMaven({ options, checkout, site, dir, home, mirror, sc
   const only = modules
     ? ['--projects', modules.map((module) => posix.relative(dir, module)).join(), '--also-make']
     : [];
-  const mvn = ['mvn', ...only.map((word) => (/^[\w,./-]+$/.test(word) ? word : quoted(word)))].join(' ');
+  const mvn = ['mvn', ...only.map(shellWord)].join(' ');
   const jdk = await chooseJdk(await wantedJdk(checkout, dir, levels), options);
   const pin = await wrapperVersion(checkout.dir, posix.join(dir, '.mvn/wrapper/maven-wrapper.properties'));
   const maven = await chooseTool('maven', pin, options);
@@ -44,7 +45,7 @@ export async function openMaven({ options, checkout, site, dir, home, mirror, sc
   ];
   const launcher = `#!/bin/sh
 [ -n "$DROVER_ONLINE" ] || set -- --offline "$@"
-exec ${[join(maven.home, 'bin/mvn'), ...flags].map(quoted).join(' ')} "$@"
+exec ${[join(maven.home, 'bin/mvn'), ...flags].map(shellQuoted).join(' ')} "$@"
 `;
   await writeFile(await clearInside(site.scratch, join(home, 'bin/mvn')), launcher, { flag: 'wx', mode: 0o755 });
   await writeInside(site.scratch, join(home, 'settings.xml'), settingsFor(mirror));

@@ -1,6 +1,7 @@
 import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, relative } from 'node:path';
+import { shellQuoted } from '../../../model/shell-word.ts';
 import { readInside } from '../../reports/untrusted-files.ts';
 import { JOURNALS, type ProbeSettings, SETTINGS_VARIABLE, SHIMS, V8_DUMPS } from '../probe/protocol.ts';
 
@@ -53,12 +54,11 @@ async function mayDropProbe(checkout: string, cwd: string): Promise<boolean> {
 
 /** Stands in for `node` in a script that sets NODE_OPTIONS. It puts the probe back, and takes itself off the PATH. */
 function shimScript(reportDir: string, option: string): string {
-  const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
   return `#!/bin/sh
-drover_option=${quoted(option)}
-drover_shims=${quoted(`:${join(reportDir, SHIMS)}:`)}
+drover_option=${shellQuoted(option)}
+drover_shims=${shellQuoted(`:${join(reportDir, SHIMS)}:`)}
 case "$NODE_OPTIONS" in *"$drover_option"*) ;; *) export NODE_OPTIONS="$drover_option $NODE_OPTIONS" ;; esac
-[ "$NODE_V8_COVERAGE" != ${quoted(join(reportDir, V8_DUMPS))} ] || unset NODE_V8_COVERAGE
+[ "$NODE_V8_COVERAGE" != ${shellQuoted(join(reportDir, V8_DUMPS))} ] || unset NODE_V8_COVERAGE
 PATH=":$PATH:"
 while :; do
   case "$PATH" in *"$drover_shims"*) PATH="\${PATH%%"$drover_shims"*}:\${PATH#*"$drover_shims"}" ;; *) break ;; esac

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { shellQuoted } from '../../../model/shell-word.ts';
 import { ensureEntry } from '../../../workspace/toolchains/cache-entry.ts';
 import type { NodeToolchain } from '../../../workspace/toolchains/toolchain.ts';
 import type { Shell } from '../../part.ts';
@@ -38,8 +39,8 @@ export async function buildShell({
     ...(!checkedIn && { [name]: manager.entry }),
   };
   const bin = await launchers(cacheDir, links, {
-    'node-gyp': `own=${quote(nodeGypOf(npm))}\nexec ${quote(links.node)} "\${npm_config_node_gyp:-$own}"`,
-    ...(checkedIn && { [name]: `exec ${commandOf(manager, node).map(quote).join(' ')}` }),
+    'node-gyp': `own=${shellQuoted(nodeGypOf(npm))}\nexec ${shellQuoted(links.node)} "\${npm_config_node_gyp:-$own}"`,
+    ...(checkedIn && { [name]: `exec ${commandOf(manager, node).map(shellQuoted).join(' ')}` }),
   });
   const blanks = requiredVariables.filter((variable) => !ALWAYS_SET.has(variable)).map((variable) => [variable, '']);
   return {
@@ -92,5 +93,3 @@ function launchers(cacheDir: string, links: Record<string, string>, scripts: Rec
     for (const [name, target] of Object.entries(links)) await symlink(target, join(bin, name));
   });
 }
-
-export const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;

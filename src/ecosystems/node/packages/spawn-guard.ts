@@ -1,4 +1,4 @@
-import { quote } from './shell.ts';
+import { shellQuoted } from '../../../model/shell-word.ts';
 
 /** The exit status of a manager that the guard stopped. */
 export const STOPPED_BY_GUARD = 87;
@@ -26,7 +26,7 @@ prototype.spawn = function (options) {
  */
 export function cloneOnlyShell(checkout: string): string {
   return `#!/bin/sh
-case "$(pwd -P)/" in "$(cd ${quote(checkout)} && pwd -P)/"*) exit 0 ;; esac
+case "$(pwd -P)/" in "$(cd ${shellQuoted(checkout)} && pwd -P)/"*) exit 0 ;; esac
 exec /bin/sh "$@"
 `;
 }

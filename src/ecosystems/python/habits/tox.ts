@@ -1,5 +1,5 @@
+import { shellWord } from '../../../model/shell-word.ts';
 import { iniLines } from '../syntax/ini-values.ts';
-import { shellWord } from '../syntax/shell-word.ts';
 import { listAt, type Table, tableAt, textsAt } from '../syntax/toml-values.ts';
 
 /** tox's base environment as shell commands. Lines for some environments only, such as `py38: mock`, are left out. */
@@ -12,6 +12,9 @@ export function toxIni(text: string): string[] {
   return toxLines(values, settings, values('changedir', 'change_dir').length > 0 ? [] : commands);
 }
 
+/** A placeholder such as `{posargs}` may be filled with nothing, which quotes would make an argument. */
+const toxWord = (word: string): string => (/^[\w./=:{}-]+$/.test(word) ? word : shellWord(word));
+
 export function toxToml(tox: Table): string[] {
   const base = tableAt(tox, 'env_run_base');
   const words = (command: unknown): string[] =>
@@ -20,7 +23,7 @@ export function toxToml(tox: Table): string[] {
   return toxLines(
     (key) => textsAt(base, key),
     settings,
-    listAt(base, 'commands').map((command) => words(command).map(shellWord).join(' ')),
+    listAt(base, 'commands').map((command) => words(command).map(toxWord).join(' ')),
   );
 }
 

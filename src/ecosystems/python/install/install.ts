@@ -1,13 +1,13 @@
 import { chmod } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { Finding } from '../../../model/finding.ts';
+import { shellWord } from '../../../model/shell-word.ts';
 import { writeInside } from '../../checkout-files.ts';
 import type { Installation, InstallOptions } from '../../ecosystem.ts';
 import type { Manager } from '../managers/manager.ts';
 import type { Project } from '../manifests/project.ts';
 import { PROBE_FILES } from '../observe/probe-files.ts';
 import { freshFolder, inTurn, type Session } from '../session.ts';
-import { shellWord } from '../syntax/shell-word.ts';
 import { addMissing } from './add-missing.ts';
 import { distributionsIn } from './distributions.ts';
 import { createVenv } from './offline.ts';

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Repo } from 'drover';
-import { jvm } from 'drover/toolkit';
+import { isWithin, jvm } from 'drover/toolkit';
 import { filesOfCopy, type Layout } from '../layout/index.ts';
 import { isLeaf, mentionsMicronaut } from '../layout/maven.ts';
-import { isWithin, textOf } from '../layout/module.ts';
+import { textOf } from '../layout/module.ts';
 import { FROZEN, type PomFile, type Poms, sectionsOf } from '../layout/poms.ts';
 import { marked } from './mark.ts';
 import { repointed } from './repoint.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { RepoReader } from 'drover';
-import { jvm } from 'drover/toolkit';
-import { buildFilesIn, inOrder, isWithin, type Module, textOf } from './module.ts';
+import { isWithin, jvm } from 'drover/toolkit';
+import { buildFilesIn, inOrder, type Module, textOf } from './module.ts';
 
 const SCRIPT = /^(build|settings)\.gradle(\.kts)?$/;
 const SETTINGS = /^settings\.gradle(\.kts)?$/;

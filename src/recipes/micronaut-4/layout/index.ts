@@ -1,8 +1,9 @@
 import type { RepoReader } from 'drover';
+import { isWithin } from 'drover/toolkit';
 import type { Micronaut4Options } from '../options.ts';
 import { gradleModules } from './gradle.ts';
 import { mavenModules } from './maven.ts';
-import { inOrder, isWithin, type Module } from './module.ts';
+import { inOrder, type Module } from './module.ts';
 import { type PomFile, Poms } from './poms.ts';
 
 const SHARED =

@@ -15,9 +15,6 @@ export interface Module {
   builtFrom: string[];
 }
 
-export const isWithin = (dir: string, path: string): boolean =>
-  dir === '.' || path === dir || path.startsWith(`${dir}/`);
-
 /** Build files in these are samples or test data. */
 const ASIDE = /(^|\/)(\.[^/]+|node_modules|buildSrc|src\/(main|test|it)|archetype-resources)\//;
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Service } from 'drover/toolkit';
+import { shellWord } from 'drover/toolkit';
 import type { Module } from '../layout/module.ts';
 import type { PomFile } from '../layout/poms.ts';
 
@@ -13,8 +14,8 @@ export interface Application {
 
 const CLASS_PATH = 'target/drover.classpath';
 
-const word = (text: string): string => (/^[\w./:=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-const inFolder = (dir: string, command: string): string => (dir === '.' ? command : `cd ${word(dir)} && ${command}`);
+const inFolder = (dir: string, command: string): string =>
+  dir === '.' ? command : `cd ${shellWord(dir)} && ${command}`;
 
 /**
  * What ships is what starts, where the build makes something that can. Packaging fetches plugins that the tests do not
@@ -32,7 +33,7 @@ export function startOf({ tool, root }: Module, application: Application): Pick<
 function withGradle(path: string): [string, string] {
   // A project's name need not follow its folder.
   return [
-    `gradle --project-dir ${word(path || '.')} installDist`,
+    `gradle --project-dir ${shellWord(path || '.')} installDist`,
     `"$(ls build/install/*/bin/* | grep -v '[.]bat$' | head -n 1)"`,
   ];
 }
@@ -43,10 +44,12 @@ function withMaven(path: string, { mainClass, lineage }: Application): [string, 
   const isShaded =
     has('maven-shade-plugin') ||
     (has('micronaut-maven-plugin') && lineage.at(-1)?.parent?.artifact === 'micronaut-parent');
-  const build = ['mvn', ...(path ? ['--projects', word(path), '--also-make'] : []), '-DskipTests', 'package'].join(' ');
+  const build = ['mvn', ...(path ? ['--projects', shellWord(path), '--also-make'] : []), '-DskipTests', 'package'].join(
+    ' ',
+  );
   if (isShaded) return [build, 'java -jar "$(ls -S target/*.jar | head -n 1)"'];
   return [
     `${build} dependency:build-classpath -DincludeScope=runtime -Dmdep.outputFile=${CLASS_PATH}`,
-    `java -cp "target/classes:$(cat ${CLASS_PATH})" ${word(mainClass)}`,
+    `java -cp "target/classes:$(cat ${CLASS_PATH})" ${shellWord(mainClass)}`,
   ];
 }

@@ -2,6 +2,7 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import semver from 'semver';
 import { DroverError } from '../../../../model/errors.ts';
+import { shellQuoted } from '../../../../model/shell-word.ts';
 import { readTextInside } from '../../../checkout-files.ts';
 import type { PackageFile, Release } from '../../../dependencies.ts';
 import { withPrivateFolder } from '../../../private-folder.ts';
@@ -11,7 +12,7 @@ import { planRoute } from '../route.ts';
 import type { Session } from '../session.ts';
 import { redact, renderNpmrc, secrets } from '../settings/npmrc.ts';
 import { filesNamedBy } from '../settings/user.ts';
-import { commandOf, quote } from '../shell.ts';
+import { commandOf } from '../shell.ts';
 import { sourcesIn } from './sources.ts';
 
 /** Names come from packages, and npm would take anything else for a flag, a path or a git address. */
@@ -85,7 +86,7 @@ async function askNpm(session: Session, home: string, args: readonly string[], m
   await writeFile(join(home, '.npmrc'), renderNpmrc({ ...user.settings, ...project }, hidden));
   await writeFile(join(home, 'package.json'), JSON.stringify(manifest));
   const flags = ['--json', '--ignore-scripts', '--loglevel=error', `--cache=${cache}`, `--logs-dir=${home}`];
-  const command = [...commandOf(tools.npm, node), ...args, ...flags].map(quote).join(' ');
+  const command = [...commandOf(tools.npm, node), ...args, ...flags].map(shellQuoted).join(' ');
   // The answer may be longer than any output that is kept.
   const { exitCode, output } = await site.run(['sh', '-c', `${command} > answer.json`], {
     cwd: home,

@@ -1,3 +1,4 @@
+import { shellWord } from 'drover/toolkit';
 import { argumentOf, type Call } from '../../groovy/tree.ts';
 import { fixedText } from '../evaluate.ts';
 import type { Scope } from '../scope.ts';
@@ -27,6 +28,6 @@ export function wordsOf(call: Call, name: string, scope: Scope): string {
   if (/[$\\]/.test(text) || /['"]/.test(text.replace(/"[^"]*"|'[^']*'/g, ''))) refuse(`Jenkins fills in its ${name}`);
   return Array.from(text.matchAll(/(?:"[^"]*"|'[^']*'|[^\s'"])+/g), ([token]) => {
     const bare = token.replace(/"([^"]*)"|'([^']*)'/g, '$1$2');
-    return /^[\w./=:,@-]+$/.test(bare) ? ` ${bare}` : ` '${bare.replaceAll("'", "'\\''")}'`;
+    return ` ${shellWord(bare)}`;
   }).join('');
 }

@@ -1,2 +1,0 @@
-export const shellWord = (word: string): string =>
-  /^[\w./=:{}-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
