@@ -16,7 +16,7 @@ interface Deployment {
 }
 
 export interface Means {
-  board: Pick<Board, 'row' | 'withLease' | 'migrations' | 'records'>;
+  board: Pick<Board, 'row' | 'withLease' | 'migrations' | 'records' | 'tenure'>;
   deploy: Deploy;
   migration: string;
   /** On the row's base commit, which any machine can fetch and no change has broken. No signal ends it. */
@@ -43,6 +43,7 @@ export function environmentFor(
   const { board, deploy, migration } = means;
   const [records, lease] = [board.records(migration), leaseOf(deploy)];
   return {
+    vouch: board.tenure.vouch,
     async deploying(commit, use) {
       const variables = {
         ...{ DROVER_ROW: String(row.id), DROVER_TARGET: row.target, DROVER_COMMIT: commit },

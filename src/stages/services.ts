@@ -135,7 +135,11 @@ export function meansToDeploy(services: Services, deploy: Deploy, board: Context
       const { commit } = cellsOf(row, 'base').base;
       await services.workspace.mirror(row.target, signal).fetch(commit);
       const verifier = verifierFor(servicesFor(services.general ?? services, row), row, { board, signal });
-      await verifier.tearDown(commit, toolchainBefore(services.migration), deploy, variables);
+      await verifier.tearDown(commit, toolchainBefore(services.migration), {
+        deploy,
+        variables,
+        environment: services.board.tenure,
+      });
     },
   };
 }

@@ -1,7 +1,6 @@
 import type { Ecosystem, Project, WantedToolchain } from '../ecosystems/ecosystem.ts';
 import { DroverError } from '../model/errors.ts';
 import { type Baseline, type Evidence, type Eyesight, type Toolchain, toolchainName } from '../model/evidence.ts';
-import type { Deploy } from '../model/run-time.ts';
 import type { Attachments } from '../model/stage.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import { lfsPointers } from '../workspace/lfs.ts';
@@ -20,7 +19,7 @@ import {
   runGates,
 } from './run-gates.ts';
 import {
-  type DeployVariables,
+  type Deploying,
   doubtsAboutDeploy,
   type Environment,
   runDeployGates,
@@ -134,10 +133,10 @@ export class Verifier {
   }
 
   /** For a deployment that its own checkout did not tear down. */
-  tearDown(commit: string, wanted: WantedToolchain, deploy: Deploy, variables: DeployVariables): Promise<void> {
+  tearDown(commit: string, wanted: WantedToolchain, left: Omit<Deploying, 'project'>): Promise<void> {
     return this.withProject(commit, wanted, async (project) => {
       await install(project, this.#options.settings, {});
-      await tearDown(project, deploy, variables);
+      await tearDown({ ...left, project });
     });
   }
 
@@ -149,8 +148,9 @@ export class Verifier {
       const installation = await install(project, settings, { lock });
       if (!installation.downloaded) throw new Error(describeFailedInstall(installation, ' for the deployment'));
       return environment.deploying(commit, async (variables, tornDown) => {
-        const runs = await runDeployGates(project, deploy, variables, attachments);
-        await tearDown(project, deploy, variables);
+        const deploying = { project, deploy, variables, environment };
+        const runs = await runDeployGates(deploying, attachments);
+        await tearDown(deploying);
         await tornDown();
         return runs;
       });

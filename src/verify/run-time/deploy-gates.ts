@@ -1,8 +1,8 @@
 import type { Attempt, Project } from '../../ecosystems/ecosystem.ts';
-import { quote } from '../../ecosystems/node/packages/shell.ts';
 import { DroverError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Deploy } from '../../model/run-time.ts';
+import { shellQuoted } from '../../model/shell-word.ts';
 import type { Attachments } from '../../model/stage.ts';
 import { failingLinesOf, type GateRun, observe, passed } from '../gate-run.ts';
 
@@ -16,28 +16,36 @@ export interface Environment {
     commit: string,
     use: (variables: DeployVariables, tornDown: () => Promise<void>) => Promise<Result>,
   ): Promise<Result>;
+  /** Throws once the lease is lost, as after a freeze. What is up by then may be another row's. */
+  vouch(): Promise<void>;
+}
+
+/** All that a deployment's commands need. */
+export interface Deploying {
+  project: Project;
+  deploy: Deploy;
+  variables: DeployVariables;
+  environment: Pick<Environment, 'vouch'>;
 }
 
 /** Deploys, and tests what was deployed. */
 export async function runDeployGates(
-  project: Project,
-  deploy: Deploy,
-  variables: DeployVariables,
+  deploying: Deploying,
   attachments: Pick<Attachments, 'attach'>,
 ): Promise<GateRun[]> {
   async function gate(name: string, step: 'up' | 'test'): Promise<GateRun> {
-    const attempt = await run(project, deploy, step, variables);
-    const [command, log] = [deploy[step], await attachments.attach(attempt.output)];
+    const attempt = await run(deploying, step);
+    const [command, log] = [deploying.deploy[step], await attachments.attach(attempt.output)];
     return { name, kind: 'deploy', command, script: command, attempts: [observe({ ...attempt, executed: {} }, log)] };
   }
   const up = await gate('deploy', 'up');
   return passed(up.attempts[0]) ? [up, await gate('deploy (tests)', 'test')] : [up];
 }
 
-export async function tearDown(project: Project, deploy: Deploy, variables: DeployVariables): Promise<void> {
-  const { exitCode, output } = await run(project, deploy, 'down', variables);
+export async function tearDown(deploying: Deploying): Promise<void> {
+  const { exitCode, output } = await run(deploying, 'down');
   if (exitCode === 0) return;
-  const message = [`\`${deploy.down}\` failed, so a deployment may still be up.`, ...failingLinesOf(output)];
+  const message = [`\`${deploying.deploy.down}\` failed, so a deployment may still be up.`, ...failingLinesOf(output)];
   throw new DroverError('teardown-failed', message.join('\n'), 'Make it pass. Nothing is deployed until it has.');
 }
 
@@ -50,10 +58,14 @@ export function doubtsAboutDeploy(runs: readonly GateRun[]): Finding[] {
   return [{ code: 'not-deployed', message, risk: 4, needsPerson: true }];
 }
 
-function run(project: Project, deploy: Deploy, step: 'up' | 'test' | 'down', given: DeployVariables): Promise<Attempt> {
+async function run(
+  { project, deploy, variables: given, environment }: Deploying,
+  step: 'up' | 'test' | 'down',
+): Promise<Attempt> {
   const { network = true, env, [step]: script } = deploy;
-  const variables = Object.entries(given).map(([name, value]) => `${name}=${quote(value)}`);
+  const variables = Object.entries(given).map(([name, value]) => `${name}=${shellQuoted(value)}`);
   const command = `export ${variables.join(' ')}; ${script}`;
   const gate = { name: step, kind: step === 'test' ? 'test' : 'deploy', dir: '.', command, script } as const;
+  await environment.vouch();
   return project.runGate(gate, { grant: { network, env }, coverage: false });
 }
