@@ -4,6 +4,7 @@ import { type Patch, VERDICT_CELLS } from '../model/row.ts';
 import { readRow, type StoredRow, type Waits } from './stored-row.ts';
 import { AWAKE, type Database, now } from './tables.ts';
 import { traitsOf } from './traits.ts';
+import { unanswered } from './unanswered.ts';
 
 export interface Write {
   /** A stage's or a person's name. */
@@ -28,7 +29,8 @@ const SHARED_WITH_STAGES = ['pr', 'revertOrder'];
 /** The only way in which a row changes: its cells, the verdicts that lapse, and the event, in the caller's transaction. */
 export async function writeRow(transaction: Database, stored: StoredRow, write: Write): Promise<StoredRow> {
   const { id, status: from } = stored.row;
-  const { status = from, reason, ...cells } = write.patch;
+  const { reason, undone } = unanswered(stored, write.patch);
+  const { status = from, reason: _, ...cells } = { ...write.patch, ...undone };
   const restarts = write.patch.status === 'queued';
   const subject = restarts ? null : subjectAfter(stored, cells);
   const ofRow = transaction.deleteFrom('cells').where('row_id', '=', id);
@@ -48,7 +50,7 @@ export async function writeRow(transaction: Database, stored: StoredRow, write: 
       .values({
         ...{ row_id: id, name, value: JSON.stringify(value) },
         ...{
-          set_by_person: write.byPerson && !SHARED_WITH_STAGES.includes(name) ? 1 : 0,
+          set_by_person: write.byPerson && !SHARED_WITH_STAGES.includes(name) && !(name in undone) ? 1 : 0,
           holds_for: isVerdict ? subject : null,
         },
       })

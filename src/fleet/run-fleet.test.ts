@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { expect, test, vi } from 'vitest';
-import { done, later, stuck } from '../model/outcome.ts';
+import { done, later, review, stuck } from '../model/outcome.ts';
 import type { Patch, Status } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
 import { fleets, latch, stage } from './fixture.ts';
@@ -147,6 +147,27 @@ test('a failing board ends the run with its error', async () => {
   await expect(fleet.run([breaking])).rejects.toThrow(/events/);
   expect(await fleet.statuses()).toEqual(['queued']);
 });
+
+test.each([[['retry']], [['skip', 'retry']], [['reject', 'retry']]] as const)(
+  'the cells that come with a question do not take a row past it after %j',
+  async (commands) => {
+    const fleet = await fleetOf();
+    const asks = stage(() => review('Is the secret there?', { ready: true }), {
+      ...{ name: 'asks', picks: { status: 'green', ready: null }, writes: ['ready'] },
+    });
+    const stages = [asks, moving('queued', 'green'), moving('green', 'merged')];
+    await fleet.run(stages);
+    for (const command of commands) {
+      expect(await fleet.row(1)).toMatchObject({ ready: true });
+      await fleet.board.command(1, command, 'ada');
+    }
+    await fleet.run(stages);
+    expect(await fleet.statuses()).toEqual(['review']);
+    await fleet.board.command(1, 'approve', 'ada');
+    await fleet.run(stages);
+    expect(await fleet.row(1)).toMatchObject({ status: 'merged', ready: true });
+  },
+);
 
 const flipping = (name: string, lamp: true | null, patch: Patch): Stage =>
   stage(() => done(patch), { name, picks: { status: 'queued', lamp }, writes: ['lamp'] });

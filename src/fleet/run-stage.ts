@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Board } from '../board/board.ts';
 import { type Claim, type Conclusion, WriteRefused } from '../board/claim.ts';
 import type { Wait } from '../board/stored-row.ts';
+import { valuesBefore } from '../board/unanswered.ts';
 import { subjectAfter } from '../board/write-row.ts';
 import { DroverError, messageOf, type Problem, saysDiskFull } from '../model/errors.ts';
 import { Interrupted, type Outcome, type Question, toQuestion } from '../model/outcome.ts';
@@ -102,7 +103,8 @@ function conclude(claim: Claim, outcome: Outcome | undefined, { watch }: StageOp
       next = 'Decide with: drover approve {row}, or drover reject {row}',
     } = outcome.question;
     const question = hashOf(claim, outcome.question, outcome.cells);
-    const reason = { code, message, next: forRow(next, claim), resumeAt: row.status, question, recheck };
+    const unasked = valuesBefore(outcome.cells, row);
+    const reason = { code, message, next: forRow(next, claim), resumeAt: row.status, question, recheck, unasked };
     return { action: 'ask', patch: { ...outcome.cells, status: 'review', reason } };
   }
   const until = watch && stage.everyMs ? new Date(Date.now() + stage.everyMs).toISOString() : null;

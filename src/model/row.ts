@@ -11,6 +11,8 @@ export const STATUSES = [
 export type Status = (typeof STATUSES)[number];
 
 /** Nothing more is to be done for a row with one of these. */
+/** A row in these goes on by itself. */
+export const MOVING: readonly Status[] = ['queued', 'baselined', 'verified', 'open', 'green'];
 export const FINISHED: readonly Status[] = ['merged', 'reverted', 'skipped', 'closed', 'done'];
 
 export interface Reason extends Problem {
@@ -20,6 +22,8 @@ export interface Reason extends Problem {
   question?: string;
   /** The cause lies outside the row, in a flag or a working tree, so each run asks afresh. */
   recheck?: boolean;
+  /** What the cells that came with a question held before it. They go back to that if the row goes on unapproved. */
+  unasked?: Record<string, unknown>;
 }
 
 export interface RiskReason {
@@ -30,16 +34,24 @@ export interface RiskReason {
 
 /** The cells that Drover's own stages read and write. */
 export interface Cells {
+  /** The default branch, and the commit that the change is made on. */
   base: { branch: string; commit: string };
+  /** What the gates did on the base commit. */
   baseline: Baseline;
+  /** Whether the baseline's tests could have seen a break. */
   eyesight: Eyesight;
+  /** Its `head`, its `files` with the `path` and the lines `added` and `removed`, and its `diff` as an attachment. */
   change: Change;
+  /** The gates on the change, compared with the baseline. */
   evidence: Evidence;
+  /** What was tried on a stuck row, for the person who takes it over. */
   handOver: HandOver;
   branch: string;
+  /** The pull request, or the pushed branch where there is no forge. */
   pr: PullRequestCell;
   /** The commit that the forge shows on the branch. */
   head: string;
+  /** The second green: CI, or the gates on a fresh checkout. */
   checks: Checks;
   risk: Risk;
   riskReasons: RiskReason[];
@@ -47,7 +59,9 @@ export interface Cells {
   approved: string[];
   /** The commit on its way to the default branch, recorded first so that a restart finishes the merge. */
   merging: string;
+  /** Why the merged change is to be taken back. */
   revertOrder: RevertOrder;
+  /** What models have cost for this row. */
   costUsd: number;
 }
 

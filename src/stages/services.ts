@@ -43,7 +43,7 @@ export interface Services {
   parts: Parts;
   skills: SkillLibrary;
   board: Pick<Board, 'ledger' | 'runs' | 'fixes' | 'notebook' | 'isLeased' | 'row' | 'events' | 'command'> &
-    Pick<Board, 'rows' | 'ids' | 'revisionOf' | 'place' | 'withLease' | 'migrations' | 'records'>;
+    Pick<Board, 'rows' | 'ids' | 'revisionOf' | 'place' | 'withLease' | 'migrations' | 'records' | 'tenure'>;
   crew: Crew;
   /** The folders that this row's gates cover, where not all. */
   scope?: readonly string[];
