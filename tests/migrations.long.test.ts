@@ -107,3 +107,25 @@ describe.concurrent('stages', () => {
     expect(await user.rows()).toMatchObject([{ status: 'merged' }, { status: 'merged' }]);
   });
 });
+
+test('a gate of the migration that never passes calls for a person, and one that the change mends does not', async ({
+  user,
+}) => {
+  const [typo, mended] = [await user.repo('typo'), await user.repo('mended')];
+  for (const [repo, lint] of [
+    [typo, 'chekc-notes'],
+    [mended, 'test -e NOTES.md'],
+  ] as const) {
+    await user.write({
+      'notes.ts': `import { defineMigration, script } from 'drover';
+        export default defineMigration({ name: 'notes', steps: [script('note', 'echo >NOTES.md')], gates: { lint: '${lint}' } });`,
+    });
+    await user.drover('run', 'notes.ts', '--auto-merge', '--max-risk', '5', repo.path);
+    if (repo === typo)
+      expect((await typo.row()).reason).toMatchObject({
+        code: 'needs-person',
+        message: like(/chekc-notes: not found/),
+      });
+  }
+  expect([await typo.head(), (await mended.row()).status]).toEqual([typo.firstCommit, 'merged']);
+});

@@ -1,8 +1,9 @@
 import type { Limit } from '../model/command.ts';
-import type { GateComparison, TestClass } from '../model/evidence.ts';
+import type { CommandKind, GateComparison, TestClass } from '../model/evidence.ts';
 import type { Finding } from '../model/finding.ts';
 import { BLOCKING, type ClassedTest, classTests } from './class-tests.ts';
 import { type GateRun, type Observed, passed, summarize } from './gate-run.ts';
+import type { GateSettings } from './run-gates.ts';
 
 export const LIMIT_WORDS: Record<Limit, string> = {
   timeout: 'ran out of time',
@@ -138,4 +139,18 @@ export function doubtsAbout(before: readonly GateRun[], after: readonly GateRun[
     const message = `The ${name} gate executes less of this file than before, and has no runner to say why.`;
     return dropped ? [{ code: 'less-executed', risk: 3, file: dropped[0], message }] : [];
   });
+}
+
+/** A misspelt command fails on both sides in every repository, and would pass for a failure that each already had. */
+export function doubtsAboutOwnGates(gates: readonly GateRun[], settings: GateSettings): Finding[] {
+  const showsSomething = (attempt: Observed): boolean =>
+    passed(attempt) || attempt.tests.some(({ status }) => status === 'passed');
+  return gates
+    .filter(({ kind, command }) => (settings[kind as CommandKind] || undefined)?.command === command)
+    .filter(({ attempts }) => !attempts.some(showsSomething))
+    .map(({ name, attempts: [{ failingLines }] }) => {
+      const message =
+        `The migration's own ${name} gate fails before and after the change. ${failingLines.at(-1) ?? ''}`.trim();
+      return { code: 'own-gate-fails', message, needsPerson: true };
+    });
 }

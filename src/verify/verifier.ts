@@ -6,7 +6,7 @@ import type { Checkout } from '../workspace/checkout.ts';
 import { lfsPointers } from '../workspace/lfs.ts';
 import type { Site } from '../workspace/site.ts';
 import type { CheckoutRequest, Workspace } from '../workspace/workspace.ts';
-import { compareGates, doubtsAbout, isRegression, LIMIT_WORDS } from './compare.ts';
+import { compareGates, doubtsAbout, doubtsAboutOwnGates, isRegression, LIMIT_WORDS } from './compare.ts';
 import { newDeprecations } from './deprecations.ts';
 import { linesMissedByAll, measureEyesight } from './eyesight.ts';
 import { type GateRun, passed, summarize } from './gate-run.ts';
@@ -124,7 +124,14 @@ export class Verifier {
     // An environment is shared and slow, and is spared what is already known to be broken.
     const deployed = compareGates(undeployed(), after).some(isRegression) ? [] : await this.#deploy(head, wanted, lock);
     const gates = compareGates(before, [...after, ...deployed]);
-    const doubts = [...doubtsAbout(before, after), ...(deployed.length > 0 ? doubtsAboutDeploy(deployed) : [])];
+    const stillFailing = after.filter(({ name }) =>
+      gates.some((gate) => gate.name === name && gate.verdict === 'already-failing'),
+    );
+    const doubts = [
+      ...doubtsAbout(before, after),
+      ...doubtsAboutOwnGates(stillFailing, this.#options.settings),
+      ...(deployed.length > 0 ? doubtsAboutDeploy(deployed) : []),
+    ];
     return {
       ...{ base: baseline.commit, head, toolchain, eyesight, gates, regressed: gates.some(isRegression) },
       findings: [...findings, ...doubts, ...newDeprecations(before, after)],
