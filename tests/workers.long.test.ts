@@ -3,6 +3,9 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { migration, service } from './support/fleet.ts';
+import { linearSchema } from './support/linear/schema.ts';
+import { startLinear } from './support/linear.ts';
 import { type Postgres, startPostgres } from './support/postgres.ts';
 import { like, test as story, tested, type User } from './support/story.ts';
 import { startWorker, until } from './support/workers.ts';
@@ -89,7 +92,7 @@ test('workers share a recipe, on the terms of the run that named each row', asyn
   expect((await user.drover('status')).stdout).toMatch(/ada +ready +\d\/1 .*node-upgrade-24\nbob /);
 
   // No run is needed for a person's word to take effect.
-  await user.drover('approve', held.path);
+  expect((await user.drover('approve', held.path)).stdout).toContain('Workers go on');
   await until(async () => (await held.row()).status === 'merged');
 });
 
@@ -141,6 +144,53 @@ test('a worker takes no migration that it lacks, or has in another version', asy
   expect(await user.rows()).toMatchObject([{ status: 'queued' }]);
   await worker(user, 'cy', [file]);
   await until(async () => (await user.rows())[0].status === 'done');
+});
+
+test('a helper that two files share counts towards both, as it does for a run of either', async ({ user }) => {
+  const using = (name: string) => `import { defineMigration } from 'drover';
+    import { stages } from './helper.ts';
+    export default defineMigration({ name: '${name}', steps: [], stages });`;
+  await user.write({
+    'helper.ts': `import { defineStage, done } from 'drover';
+      export const stages = [defineStage({ name: 'end', picks: { status: 'queued' }, writes: ['status'], run: () => done({ status: 'done' }) })];`,
+    'first.ts': using('first'),
+    'second.ts': using('second'),
+  });
+  await worker(user, 'ada', [join(user.dir, 'first.ts'), join(user.dir, 'second.ts')]);
+  const { path } = await user.repo('app');
+  expect(await user.drover('run', 'second.ts', path)).toMatchObject({ exitCode: 0, stdout: like(/1 done/) });
+});
+
+test('tickets become rows when somebody runs the migration, and a worker reports on them', async ({ user }) => {
+  const linear = await startLinear(await linearSchema());
+  onTestFinished(linear.stop);
+  Object.assign(user.env, linear.env);
+  const api = await user.repo('api', service());
+  const settings = `linear: { label: 'drover', repositories: ['${api.path}'], mergeUnreviewed: true }`;
+  await user.write({ 'm.ts': migration(settings, "step('note it', (repo) => repo.write('NOTES.md', 'Noted'))") });
+  const ticket = linear.file('Note this', 'Repo: api');
+  await user.drover('run', 'm.ts', '--auto-merge', '--max-risk', '5', '--detach');
+  const late = linear.file('Note that', 'Repo: api');
+  await worker(user, 'ada', [join(user.dir, 'm.ts')]);
+  await until(() => ticket.state.name === 'Done');
+  expect(await api.read('NOTES.md')).toBe('Noted');
+  expect(await user.rows()).toHaveLength(1);
+  expect(late.state.name).toBe('Todo');
+  expect(linear.violations).toEqual([]);
+});
+
+test('a row that no run has named stays as it is, and people are told so', async ({ user }) => {
+  const { file } = await signing(user);
+  await user.drover('run', 'sign.ts', (await user.repo('app')).path, '--detach');
+  const backup = join(user.dir, 'backup');
+  await user.drover('export', backup);
+  user.env.DROVER_DATABASE_URL = await postgres.newDatabase();
+  await user.drover('import', backup);
+  await worker(user, 'ada', [file]);
+  expect((await user.drover('retry', '1')).stdout).toContain('It goes on in the next run.');
+  expect((await user.drover('status')).stdout).toContain('No worker takes #1. No run has named it.');
+  await user.drover('run', 'sign.ts');
+  expect((await user.show('1')).cells.by).toBe('ada');
 });
 
 test('a row waits for a worker that has its toolchain', async ({ user }) => {

@@ -20,6 +20,8 @@ export interface BoardOptions {
 }
 
 export const BOARD_FILE = 'board.db';
+const NO_PRIVILEGE = '42501';
+const GRANT = 'Make its user the owner of that database, or grant it CREATE on the database and the schema.';
 
 /** The default home may lie inside a target, whose working tree must stay clean. */
 export async function ensureHome(home: string): Promise<void> {
@@ -51,7 +53,7 @@ export async function openDatabase(
       ? [placeOf(options), 'DROVER_DATABASE_URL']
       : [join(home, BOARD_FILE), 'DROVER_HOME'];
     const message = `The board ${place} cannot be opened: ${messageOf(error) || codeOf(error)}`;
-    throw new DroverError('board-unusable', message, `Check ${variable}.`);
+    throw new DroverError('board-unusable', message, codeOf(error) === NO_PRIVILEGE ? GRANT : `Check ${variable}.`);
   }
 }
 

@@ -9,13 +9,16 @@ export interface Post {
   hash: string;
 }
 
-/** For a query on `rows`. */
-export function isOrderedBy({ terms }: Post): RawBuilder<boolean> {
+/** For a query on `rows`: the terms of a row's order, if it has one. */
+export function termsOfRow(): RawBuilder<string | null> {
   const termsOf = (origin: Expression<string>): Expression<string> =>
     sql`(select terms from orders where orders.migration = "rows".migration and orders.origin = ${origin})`;
-  const own = sql`coalesce(${termsOf(sql.ref('rows.origin'))}, ${termsOf(sql.lit(''))})`;
+  return sql`coalesce(${termsOf(sql.ref('rows.origin'))}, ${termsOf(sql.lit(''))})`;
+}
+
+export function isOrderedBy({ terms }: Post): RawBuilder<boolean> {
   // PostgreSQL expects a bare `=` to pass one row in 200, and would plan for reading far more than it does.
-  return sql`case when ${own} = ${terms} then true else false end`;
+  return sql`case when ${termsOfRow()} = ${terms} then true else false end`;
 }
 
 /** Whether the row is still to be moved on these terms, and by this definition. */

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
+import { MOVING } from '../model/row.ts';
 import type { Standing, WorkerSummary } from '../model/worker.ts';
 import { isDead, thisProcess } from './holder.ts';
 import { expiry } from './leases.ts';
+import { termsOfRow } from './post.ts';
 import type { Scope } from './queue.ts';
 import { type Database, now } from './tables.ts';
 import { boardTime } from './traits.ts';
@@ -91,6 +93,19 @@ export class Roster {
 
   async hasOrder(terms: string): Promise<boolean> {
     return (await this.orders()).some((order) => order.terms === terms);
+  }
+
+  /** The rows that are on their way, and that no order names. No worker moves them. */
+  async unordered(migration: string): Promise<number[]> {
+    const rows = await this.#db
+      .selectFrom('rows')
+      .select('id')
+      .where('migration', '=', migration)
+      .where('status', 'in', MOVING)
+      .where(sql`coalesce(${termsOfRow()}, ${WITHDRAWN})`, '=', WITHDRAWN)
+      .orderBy('id')
+      .execute();
+    return rows.map(({ id }) => id);
   }
 
   /** This process counts as a worker for the length of a lease. */

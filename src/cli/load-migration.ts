@@ -1,12 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Board, MigrationRecord } from '../board/board.ts';
 import * as api from '../index.ts';
 import { codeOf, DroverError, messageOf } from '../model/errors.ts';
 import { skillsIn } from '../repair/library.ts';
 import type { Skill } from '../repair/read-skill.ts';
+import { DEMO } from './demo-fleet.ts';
 import { findRecipe, optionsFor, RECIPE_NAMES, type RecipeOptions } from './recipes.ts';
 import { userModules } from './user-modules.ts';
 
@@ -36,10 +37,15 @@ export async function loadMigration(name: string, flags: RecipeOptions): Promise
   }
   const file = resolve(name);
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
-    throw new DroverError('usage', `${name} is neither a recipe nor a file.`, `The recipes are: ${RECIPE_NAMES}.`);
+    throw new DroverError('usage', `${name} is neither a recipe nor a file.`, adviceFor(name));
   }
   optionsFor(name, flags);
   return loadFile(file);
+}
+
+function adviceFor(name: string): string {
+  if (existsSync(`${name}.ts`)) return `Did you mean ${name}.ts?`;
+  return name === DEMO ? "The demo's rows go on under: drover serve demo" : `The recipes are: ${RECIPE_NAMES}.`;
 }
 
 /** The migration that the board's rows came from. */

@@ -21,7 +21,7 @@ export function runMigration(run: Run): Promise<Row[]> {
     const stored = (await board.list(scope)).filter(({ row }) => row.reason?.code !== UNPLANNED);
     const outcome =
       stored.length > 0
-        ? summary(scope.migration, stored, await board.steered(scope))
+        ? summary(scope.migration, stored, await board.steered(scope), run.flags)
         : [`${scope.migration}: 0 rows. No ticket has become one yet.`];
     print('', ...outcome, ...spendLine(await board.runs.spend(scope)));
     print(
@@ -29,8 +29,10 @@ export function runMigration(run: Run): Promise<Row[]> {
       ...(await pauseLines(board, [scope.migration])),
     );
     if (run.flags.dryRun) print('This was a dry run: nothing was pushed or merged.');
-    if (isDelegated && (stopped || run.flags.detach)) print('Workers go on with it. To hold it: drover pause');
-    else if (stopped) print('Stopped. The same command goes on from here.');
+    if (isDelegated && (stopped || run.flags.detach)) {
+      const isAnyUp = (await board.roster.workers()).length > 0;
+      print(`Workers go on with it${isAnyUp ? '' : ' once one is up'}. To hold it: drover pause`);
+    } else if (stopped) print('Stopped. The same command goes on from here.');
     return stored.map(({ row }) => row);
   };
   return withBoard(work, { create: run.targets.length > 0 || run.migration.linear !== undefined });

@@ -135,6 +135,8 @@ async function definitionFor({ board, files }: Options, { migration, terms }: Or
   const loaded = candidates.find((file) => file.record.hash === hash);
   if (loaded) return loaded;
   throw refusal(
-    candidates.length > 0 ? 'Its file differs from the one that was run.' : 'It was not started with that file.',
+    candidates.length > 0
+      ? 'Its file differs from the one that was run. After an edit, restart it.'
+      : 'It was not started with that file.',
   );
 }

@@ -99,7 +99,9 @@ const budget = { maxUsd: cap, maxTokens: cap, maxTurns: cap, maxMinutes: cap };
 const stageSchema = z
   .strictObject({
     name: text,
-    picks: z.looseObject({ status: z.union([status, z.array(status).min(1)]) }),
+    picks: z.looseObject({
+      status: z.union([status, z.array(status).min(1)], `Expected one or more of ${STATUSES.join(', ')}`),
+    }),
     writes: z.array(text),
     requiredForMerge: z.array(text).optional(),
     publishes: z.boolean().optional(),

@@ -69,8 +69,15 @@ function reachesServices(gates: object): boolean {
 }
 const UNREACHED = { message: 'Each request needs a service in `boot`', path: ['behaviour'] };
 
+const KNOWN: z.core.$ZodObjectParams = {
+  error: (issue) =>
+    issue.code === 'unrecognized_keys'
+      ? `There is no gate "${issue.keys[0]}". They are ${COMMAND_KINDS.join(', ')}, behaviour and deploy. Put a check of your own in \`checkpoint\``
+      : undefined,
+};
+
 export const gatesSchema = z
-  .strictObject({ ...fieldsWith(env), deploy: unlessFalse(deploy) })
+  .strictObject({ ...fieldsWith(env), deploy: unlessFalse(deploy) }, KNOWN)
   .refine(reachesServices, UNREACHED);
 
 /** Variables and the environment are the migration's to give, as secrets are masked before any row is known. */

@@ -1,5 +1,5 @@
 import type { Grant } from '../model/command.ts';
-import { COMMAND_KINDS, type CommandKind } from '../model/evidence.ts';
+import { COMMAND_KINDS } from '../model/evidence.ts';
 import type { Behaviour, Deploy, Service } from '../model/run-time.ts';
 import type { GateSettings } from '../verify/run-gates.ts';
 
@@ -7,9 +7,18 @@ import type { GateSettings } from '../verify/run-gates.ts';
 type Given = string | false | (Grant & { command?: string });
 
 /** Gates not named are found. */
-export interface Gates extends Partial<Record<Exclude<CommandKind, 'boot'>, Given>> {
+export interface Gates {
+  /** A `Given` is a command, `false` to leave the gate out, or `{ command?, network?, env? }`. */
+  install?: Given;
+  build?: Given;
+  typecheck?: Given;
+  lint?: Given;
+  test?: Given;
+  /** Starts the product. With a `health` path, it is a service that must answer there. */
   boot?: Given | Service | readonly Service[];
+  /** Requests whose answers are compared before and after the change. */
   behaviour?: Behaviour | false;
+  /** Commands that bring the change `up` in a shared environment, `test` it, and take it `down`. */
   deploy?: Deploy | false;
 }
 

@@ -77,7 +77,7 @@ async function byPolicy(
     return reviews ? { ...asked, next: 'Approve the pull request, or: drover approve {row}' } : asked;
   }
   if (!policy.autoMerge && !migration.rollout?.shadow) {
-    const next = 'Run the migration again with --auto-merge, or after: drover approve {row}';
+    const next = 'Run the migration again with --auto-merge. For this row alone, first: drover approve {row}';
     return { ...mergeQuestion(row, 'auto-merge-off', 'It is safe to merge, and --auto-merge was not given.'), next };
   }
   // No judge is paid for what a person has decided.

@@ -28,6 +28,7 @@ export async function demo(flags: Pick<RunFlags, 'sandbox'>): Promise<void> {
     '',
     ...(regressed ? [`See why one did not merge:  drover show ${regressed.id}`] : []),
     'Try your own:               drover run node-upgrade --to 24 --dry-run <path...>',
-    'Open it in a browser:       drover serve demo',
+    'Steer it in a browser:      drover serve demo',
+    ...(process.env.npm_command === 'exec' ? ['', 'Put npx before these commands, or run npm link once.'] : []),
   );
 }

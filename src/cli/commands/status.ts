@@ -57,8 +57,18 @@ export async function migrationsNamed(board: Board, name: string | undefined): P
   throw new DroverError('unknown-migration', `The board has no migration ${name}.`, next);
 }
 
+async function unorderedIn({ roster, listen }: Board, migrations: readonly string[]): Promise<[number, string][]> {
+  const found: [number, string][] = [];
+  for (const name of listen ? migrations : []) {
+    const why = `No run has named it. Run ${name} again, with no targets.`;
+    for (const id of await roster.unordered(name)) found.push([id, why]);
+  }
+  return found;
+}
+
 export async function status(migration: string | undefined, format: { json?: boolean; csv?: boolean }): Promise<void> {
-  const { stored, pauses, workers, declined, isShared } = await withBoard(async (board) => ({
+  const { stored, pauses, workers, declined, unordered, isShared } = await withBoard(async (board) => ({
+    unordered: await unorderedIn(board, await migrationsNamed(board, migration)),
     ...(await workforceOf(board, await migrationsNamed(board, migration))),
     pauses: await pauseLines(board, await migrationsNamed(board, migration)),
     stored: await board.list(migration === undefined ? undefined : { migration }),
@@ -93,6 +103,6 @@ export async function status(migration: string | undefined, format: { json?: boo
     ...causeLines(held),
     countsLine(rows.map((row) => row.status)),
     ...pauses,
-    ...workerLines(workers, declined),
+    ...workerLines(workers, new Map([...declined, ...unordered])),
   );
 }

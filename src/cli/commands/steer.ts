@@ -1,7 +1,10 @@
 import { userInfo } from 'node:os';
+import type { Board } from '../../board/board.ts';
 import { type Command, valueFrom } from '../../board/steering.ts';
 import { refuseTicketEdit } from '../../integrations/linear/ticket.ts';
 import { DroverError } from '../../model/errors.ts';
+import type { Row } from '../../model/row.ts';
+import { serves } from '../../server/read/workers.ts';
 import { findRow } from '../find-row.ts';
 import { withBoard } from '../settings.ts';
 import { nameOf, oneLine, paintStatus, print } from '../views/text.ts';
@@ -23,7 +26,7 @@ export function steer(command: Command, names: readonly string[]): Promise<void>
     for (const id of ids) {
       try {
         const row = await board.command(id, command, person());
-        const advice = command === 'retry' || command === 'approve' ? '  It goes on in the next run.' : '';
+        const advice = command === 'retry' || command === 'approve' ? await whatFollows(board, row) : '';
         print(`#${id}  ${nameOf(row)}  ${paintStatus(row.status)}${advice}`);
       } catch (error) {
         if (!(error instanceof DroverError)) throw error;
@@ -33,6 +36,12 @@ export function steer(command: Command, names: readonly string[]): Promise<void>
     const [first] = refusals;
     if (first) throw new DroverError(first.code, refusals.map(({ message }) => message).join('\n'), first.next);
   });
+}
+
+async function whatFollows({ roster }: Board, { id, migration }: Row): Promise<string> {
+  const isServed = (await roster.workers()).some((worker) => serves(worker, migration));
+  const isTaken = isServed && !(await roster.unordered(migration)).includes(id);
+  return isTaken ? '  Workers go on with it.' : '  It goes on in the next run.';
 }
 
 export function set(name: string, assignment: string): Promise<void> {

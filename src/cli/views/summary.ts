@@ -9,13 +9,18 @@ export function countsLine(statuses: readonly Row['status'][], stream?: NodeJS.W
 }
 
 /** How a run ends: its rows by cause, and the share that needed no person. */
-export function summary(migration: string, stored: readonly StoredRow[], steered: ReadonlySet<number>): string[] {
+export function summary(
+  migration: string,
+  stored: readonly StoredRow[],
+  steered: ReadonlySet<number>,
+  { dryRun = false } = {},
+): string[] {
   const rows = stored.map(({ row }) => row);
   const alone = rows.filter(({ id, status }) => neededNobody(status, steered.has(id))).length;
   const share = Math.floor((alone / Math.max(rows.length, 1)) * 100);
   return [
     ...causeLines(stored),
     `${migration}: ${counted(rows.length, 'row')}: ${countsLine(rows.map(({ status }) => status))}`,
-    `${alone} of ${rows.length} (${share}%) needed no person.`,
+    ...(dryRun ? [] : [`${alone} of ${rows.length} (${share}%) needed no person.`]),
   ];
 }

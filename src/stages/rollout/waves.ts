@@ -1,11 +1,10 @@
 import type { Habits } from '../../migration/habits.ts';
 import { awaiting, done } from '../../model/outcome.ts';
-import { isChange, type Row, type Status } from '../../model/row.ts';
+import { isChange, MOVING, type Row } from '../../model/row.ts';
 import { defineStage, type Stage } from '../../model/stage.ts';
 import type { Services } from '../services.ts';
 import { type Standing, standingOf, type Tally } from './tally.ts';
 
-const MOVING: readonly Status[] = ['queued', 'baselined', 'verified', 'open', 'green'];
 const NAMED = 5;
 
 type Test = (standing: Standing) => boolean;
