@@ -15,6 +15,7 @@ import { openSqlite } from '../sqlite.ts';
 import type { Database, Engine } from '../tables.ts';
 import { CARGO, TRAVELLING } from './cargo.ts';
 import { exportBoard, type Moved } from './export-board.ts';
+import { MAX_LINE_BYTES } from './export-format.ts';
 import { importBoard } from './import-board.ts';
 
 const version = '1.0.0';
@@ -211,6 +212,15 @@ test('nothing that belongs to a process travels, so a restored board starts noth
   expect(await restored.ledger.startRun(account, ABOUT, 590_000)).toHaveProperty('granted');
 });
 
+test('an attachment that no import would take stops the export before anything is written', async () => {
+  const db = await emptyBoard('sqlite');
+  await sql`insert into attachments values ('huge', zeroblob(${sql.lit(193 * 1024 * 1024)}))`.execute(db);
+  await expect(exportBoard(db, { version, open: () => expect.unreachable() })).rejects.toMatchObject({
+    code: 'record-too-large',
+    message: 'The record huge of attachments takes over 256 MB in an export.',
+  });
+});
+
 describe('on PostgreSQL', () => {
   test('a snapshot may idle for longer than a transaction that writes', async () => {
     const show = sql<{ idle: string }>`select current_setting('idle_in_transaction_session_timeout') as idle`;
@@ -282,6 +292,14 @@ describe('a file', () => {
     const input = Readable.from([Buffer.from(spoil(await someExport()))]);
     const withTarget = (): never => expect.unreachable();
     await expect(importBoard(input, { version, scratch: await folder(), withTarget })).rejects.toMatchObject({ code });
+  });
+
+  test('with a line that never ends is refused before it fills the memory', async () => {
+    const [header] = text(await someExport()).split('\n');
+    const piece = Buffer.alloc(MAX_LINE_BYTES / 256, 'x');
+    const input = Readable.from([Buffer.from(`${header}\n`), ...Array(257).fill(piece)]);
+    const options = { version, scratch: await folder(), withTarget: (): never => expect.unreachable() };
+    await expect(importBoard(input, options)).rejects.toThrow('line 2 is over 256 MB');
   });
 
   test('that was unpacked, and saved on Windows, is still whole', async () => {

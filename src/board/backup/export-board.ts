@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
+import { sql } from 'kysely';
 import { DroverError } from '../../model/errors.ts';
 import { formatOf } from '../format.ts';
 import { inSnapshot, tableNames } from '../snapshot.ts';
@@ -36,6 +37,7 @@ export function exportBoard(db: Database, { version, open, signal }: ExportOptio
   return inSnapshot(db, async (snapshot) => {
     const format = (await tableNames(snapshot)).includes('meta') ? await formatOf(snapshot, version) : 0;
     if (format === 0) return undefined;
+    await refuseHugeAttachment(snapshot);
     const header: Header = { drover: MARK, version: EXPORT_VERSION, format, writtenBy: version, at: now() };
     const counts: Counts = {};
     const lines = linesOf(snapshot, header, counts);
@@ -60,14 +62,23 @@ async function* linesOf(snapshot: Database, header: Header, counts: Counts): Asy
   yield Buffer.from(`${JSON.stringify({ end: true, sha256: hash.digest('hex') } satisfies Trailer)}\n`);
 }
 
-/** A backup that could not be restored is worse than an error now. */
+/** By its size alone, as PostgreSQL's driver ends the process when a value does not fit in a string. */
+async function refuseHugeAttachment(snapshot: Database): Promise<void> {
+  const isHuge = sql<boolean>`octet_length(content) > ${(MAX_LINE_BYTES / 4) * 3}`;
+  const values = await snapshot.selectFrom('attachments').select('id').where(isHuge).limit(1).executeTakeFirst();
+  if (values) throw tooLarge({ table: 'attachments', values });
+}
+
 function lineOf({ table, values }: RecordLine): string {
-  const isHuge = Object.values(values).some((value) => value instanceof Uint8Array && value.length > MAX_LINE_BYTES);
-  const line = isHuge ? undefined : JSON.stringify({ table, values: encode(values) });
-  if (line && Buffer.byteLength(line) <= MAX_LINE_BYTES) return line;
-  throw new DroverError(
+  const line = JSON.stringify({ table, values: encode(values) });
+  if (Buffer.byteLength(line) > MAX_LINE_BYTES) throw tooLarge({ table, values });
+  return line;
+}
+
+/** A backup that could not be restored is worse than an error now. */
+const tooLarge = ({ table, values }: RecordLine): DroverError =>
+  new DroverError(
     'record-too-large',
     `The record ${values.id ?? values.name} of ${table} takes over ${MAX_LINE_MB} MB in an export.`,
     "Back this board up with its database's own tools.",
   );
-}
