@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { sql } from 'kysely';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Board } from '../board.ts';
 import { databasesOn, ENGINES, MIGRATION, OLD_BOARDS, oldBoard } from '../fixture.ts';
 import { FORMAT_STEPS, formatOf, upgradeFormat } from '../format.ts';
@@ -13,7 +14,7 @@ import { takeLease } from '../leases.ts';
 import { BATCH, batchesOf, inSnapshot, tableNames, untyped } from '../snapshot.ts';
 import { openSqlite } from '../sqlite.ts';
 import type { Database, Engine } from '../tables.ts';
-import { CARGO, TRAVELLING } from './cargo.ts';
+import { type Batch, CARGO, TRAVELLING, writeCargo } from './cargo.ts';
 import { exportBoard, type Moved } from './export-board.ts';
 import { MAX_LINE_BYTES } from './export-format.ts';
 import { importBoard } from './import-board.ts';
@@ -219,6 +220,21 @@ test('an attachment that no import would take stops the export before anything i
     code: 'record-too-large',
     message: 'The record huge of attachments takes over 256 MB in an export.',
   });
+});
+
+test('batches of many lengths share two statements on SQLite, as each statement keeps its last values in memory', async () => {
+  const db = await emptyBoard('sqlite');
+  async function* batches(): AsyncGenerator<Batch> {
+    for (const length of [1, 2, 24, 25, 26, 77]) {
+      const records = Array.from({ length }, (_, index) => ({ id: `${length} ${index}`, content: BYTES }));
+      yield { table: 'attachments', records };
+    }
+  }
+  const prepare = vi.spyOn(DatabaseSync.prototype, 'prepare');
+  onTestFinished(() => prepare.mockRestore());
+  await writeCargo(db, batches());
+  expect(prepare).toHaveBeenCalledTimes(2);
+  expect((await contents(db)).attachments).toHaveLength(155);
 });
 
 describe('on PostgreSQL', () => {

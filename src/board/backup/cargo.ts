@@ -1,6 +1,7 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import { batchesOf, tableNames, untyped, type Values } from '../snapshot.ts';
 import type { Database, Tables } from '../tables.ts';
+import { traitsOf } from '../traits.ts';
 
 interface Travel {
   key: string[];
@@ -21,6 +22,7 @@ export interface Batch {
 export type Counts = Record<string, number>;
 
 const NUMBERED = { key: ['id'], numbered: true } satisfies Travel;
+const GROUP = 25;
 
 /** What an export holds of each table, with every table after those that it refers to. */
 export const CARGO: Record<keyof Tables, Travel | 'stays'> = {
@@ -76,8 +78,16 @@ export async function writeCargo(db: Database, batches: AsyncIterable<Batch>, si
     // SQLite never waits, so a signal would not be heard.
     await new Promise(setImmediate);
     signal?.throwIfAborted();
-    await untyped(db).insertInto(table).values(records).execute();
+    for (const some of traitsOf(db).engine === 'sqlite' ? inTwoLengths(records) : [records])
+      await untyped(db).insertInto(table).values(some).execute();
     counts[table] = (counts[table] ?? 0) + records.length;
   }
   return counts;
+}
+
+/** SQLite keeps a statement for each length, and each holds on to the last values that it was given. */
+function* inTwoLengths(records: Values[]): Generator<Values[]> {
+  let start = 0;
+  for (; start + GROUP <= records.length; start += GROUP) yield records.slice(start, start + GROUP);
+  for (const record of records.slice(start)) yield [record];
 }
