@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { sql } from 'kysely';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -286,6 +286,8 @@ describe('a file', () => {
     ['with no line end in sight', 'not-an-export', () => 'x'.repeat(5000)],
     ['that is cut in half', 'export-truncated', (file) => file.subarray(0, file.length / 2)],
     ['that lacks its last byte', 'export-truncated', (file) => file.subarray(0, -1)],
+    ['that is packed twice, and cut', 'export-truncated', (file) => gzipSync(file).subarray(0, -1)],
+    ['that is cut within its header', 'export-truncated', (file) => text(file).slice(0, 60)],
     ['that is cut within a line', 'export-truncated', (file) => text(file).slice(0, 900)],
     ['that is cut between lines', 'export-truncated', (file) => text(file).replace(/\{"end".*\n/, '')],
     ['with a broken header', 'export-damaged', (file) => text(file).replace('"at"', '"on"')],
@@ -316,6 +318,10 @@ describe('a file', () => {
     const input = Readable.from([Buffer.from(`${header}\n`), ...Array(257).fill(piece)]);
     const options = { version, scratch: await folder(), withTarget: (): never => expect.unreachable() };
     await expect(importBoard(input, options)).rejects.toThrow('line 2 is over 256 MB');
+  });
+
+  test('that was piped through gzip once more is still whole', async () => {
+    expect((await imported(gzipSync(await someExport()), await emptyBoard('sqlite'))).counts.rows).toBe(2);
   });
 
   test('that was unpacked, and saved on Windows, is still whole', async () => {

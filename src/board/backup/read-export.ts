@@ -41,7 +41,10 @@ export async function readExport(input: Readable, reader: { version: string; for
   });
   const { data: header } = headerShape.safeParse(parsed(first.value ?? ''));
   if (!header) {
-    if (first.value?.includes(`"drover":"${MARK}"`)) throw damaged('its header cannot be read.');
+    if (first.value?.includes(`"drover":"${MARK}"`)) {
+      const next = await lines.next().catch(() => undefined);
+      throw next?.done ? truncated() : damaged('its header cannot be read.');
+    }
     const why = first.value === undefined ? 'it is empty' : "it does not start with an export's header";
     throw new DroverError('not-an-export', `This is no export of a board: ${why}.`, 'Make one with: drover export');
   }
