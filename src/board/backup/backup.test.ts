@@ -17,7 +17,7 @@ import type { Database, Engine } from '../tables.ts';
 import { type Batch, CARGO, TRAVELLING, writeCargo } from './cargo.ts';
 import { exportBoard, type Moved } from './export-board.ts';
 import { MAX_LINE_BYTES } from './export-format.ts';
-import { importBoard } from './import-board.ts';
+import { importBoard, refuseUnlessEmpty } from './import-board.ts';
 
 const version = '1.0.0';
 const BYTES = Buffer.from([0, 255, 10, 13, 31, 139]);
@@ -263,8 +263,17 @@ describe('on PostgreSQL', () => {
     const [source, target] = [await emptyBoard('sqlite'), await emptyBoard('postgres')];
     await fill(source);
     await sql`alter table attachments add constraint refuses check (id = '')`.execute(target);
-    await expect(imported(await exported(source), target)).rejects.toThrow('refuses');
+    await expect(imported(await exported(source), target)).rejects.toMatchObject({
+      code: 'board-unusable',
+      message: expect.stringContaining('refuses'),
+    });
     expect(Object.values(await contents(target)).flat()).toEqual([]);
+  });
+
+  test("another program's database is refused", async () => {
+    const target = await emptySchema();
+    await sql`create table tokens (secret text)`.execute(target);
+    await expect(refuseUnlessEmpty(target)).rejects.toMatchObject({ code: 'board-unusable' });
   });
 });
 

@@ -23,6 +23,9 @@ export interface ImportOptions {
   signal?: AbortSignal;
 }
 
+/** PostgreSQL's codes for a value, a constraint, a table or a right, and a limit. After a lost connection, less is known. */
+const REFUSED = /^(22|23|42|54)\w{3}$/;
+
 /**
  * The file becomes a SQLite board of its own format first, which is upgraded as any other and then copied. So the
  * target's one transaction never waits for a slow pipe, and can be repeated.
@@ -35,7 +38,8 @@ export async function importBoard(input: Readable, options: ImportOptions): Prom
   const staged = openSqlite(path);
   try {
     await stage(staged, file, options);
-    return { header: file.header, counts: await withTarget((target) => copy(staged, target, signal)) };
+    const counts = await withTarget((target) => copy(staged, target, signal).catch(explainRefusal));
+    return { header: file.header, counts };
   } finally {
     await staged.destroy();
   }
@@ -45,15 +49,24 @@ export async function importBoard(input: Readable, options: ImportOptions): Prom
 export async function refuseUnlessEmpty(db: Database): Promise<void> {
   const used: string[] = [];
   for (const table of await tableNames(db)) {
-    const counts = TRAVELLING.has(table) || table === 'orders';
-    if (counts && (await cargoIn(db, table).clearSelect().select(sql`1`.as('one')).limit(1).executeTakeFirst()))
-      used.push(table);
+    if (!TRAVELLING.has(table) && table !== 'orders') continue;
+    const first = cargoIn(db, table).clearSelect().select(sql`1`.as('one')).limit(1);
+    if (await first.executeTakeFirst().catch(explainRefusal)) used.push(table);
   }
   if (used.length === 0) return;
   throw new DroverError(
     'board-not-empty',
     `The board is not empty: it has ${['rows', 'migrations', 'tokens'].find((table) => used.includes(table)) ?? used[0]}.`,
     'Nothing was imported. Choose an empty board with DROVER_HOME or DROVER_DATABASE_URL.',
+  );
+}
+
+function explainRefusal(error: unknown): never {
+  if (!REFUSED.test(codeOf(error) ?? '')) throw error;
+  throw new DroverError(
+    'board-unusable',
+    `PostgreSQL refused the import: ${messageOf(error)}`,
+    'Nothing was imported. Check that DROVER_DATABASE_URL names an empty UTF-8 database that its user may write to.',
   );
 }
 
