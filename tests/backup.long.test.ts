@@ -2,16 +2,21 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, onTestFinished } from 'vitest';
-import { startPostgres } from './support/postgres.ts';
+import pg from 'pg';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { type Postgres, startPostgres } from './support/postgres.ts';
 import { CLI, like, test } from './support/story.ts';
+
+let postgres: Postgres;
+beforeAll(async () => {
+  postgres = await startPostgres();
+});
+afterAll(() => postgres?.stop());
 
 test('a board moves to PostgreSQL and back, and after gc its merged row can still be opened and reverted', async ({
   user,
 }) => {
   const { drover, env, dir } = user;
-  const starting = startPostgres();
-  onTestFinished(async () => (await starting).stop());
   expect(await drover('export')).toMatchObject({ exitCode: 2, stderr: like(/no-board/) });
   const repo = await user.repo('app');
   await user.upgrade(repo.path);
@@ -28,7 +33,7 @@ test('a board moves to PostgreSQL and back, and after gc its merged row can stil
   expect(await drover('import', 'cut.gz')).toMatchObject({ exitCode: 2, stderr: like(/export-truncated/) });
   expect(existsSync(env.DROVER_HOME)).toBe(false);
 
-  const { host, user: role, database } = (await starting).connection;
+  const { host, user: role, database } = postgres.connection;
   const DROVER_DATABASE_URL = `postgres://${role}@${encodeURIComponent(host)}/${database}`;
   const [here, there] = [env, { ...env, DROVER_DATABASE_URL }].map((each) => ({
     cwd: dir,
@@ -53,4 +58,21 @@ test('a board moves to PostgreSQL and back, and after gc its merged row can stil
   expect((await drover('open', '1', '--', 'cat', 'note')).stdout).toBe('mine');
   await drover('revert', '1');
   expect(await repo.read('.nvmrc')).toBe('20\n');
+});
+
+test('an export to standard output that loses PostgreSQL fails, and does not start again in the same stream', async ({
+  user: { drover, env },
+}) => {
+  env.DROVER_DATABASE_URL = await postgres.newDatabase();
+  await drover('status');
+  const client = new pg.Client(env.DROVER_DATABASE_URL);
+  await client.connect();
+  onTestFinished(() => client.end());
+  // The export waits here, some way into its output.
+  await client.query('begin; lock table tokens');
+  const exporting = drover('export', '-');
+  const cut = 'select pg_terminate_backend(pid) from pg_locks where not granted';
+  await expect.poll(async () => (await client.query(cut)).rowCount, { timeout: 60_000 }).toBe(1);
+  await client.query('rollback');
+  expect(await exporting).toMatchObject({ exitCode: 2, stderr: like(/export-interrupted/) });
 });

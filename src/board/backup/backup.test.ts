@@ -6,6 +6,7 @@ import { Readable, Writable } from 'node:stream';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { sql } from 'kysely';
+import pg from 'pg';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Board } from '../board.ts';
 import { databasesOn, ENGINES, MIGRATION, OLD_BOARDS, oldBoard } from '../fixture.ts';
@@ -258,6 +259,27 @@ describe('on PostgreSQL', () => {
     expect(cuts).toBe(1);
     expect(await contents(target)).toEqual(await contents(source));
   });
+
+  test.each(['insert into "events"', 'commit'])(
+    'an import that gets no answer to its %s arrives once',
+    async (statement) => {
+      const [source, target] = [await emptyBoard('sqlite'), await emptyBoard('postgres')];
+      await fill(source);
+      const query = pg.Client.prototype.query as (...args: unknown[]) => Promise<unknown>;
+      let lost = false;
+      async function losingOneAnswer(this: pg.Client, text: string, values: unknown[]): Promise<unknown> {
+        const answer = await query.call(this, text, values);
+        if (lost || !text.startsWith(statement)) return answer;
+        lost = true;
+        throw new Error('Connection terminated unexpectedly');
+      }
+      const spy = vi.spyOn(pg.Client.prototype, 'query').mockImplementation(losingOneAnswer as never);
+      onTestFinished(() => spy.mockRestore());
+      const { counts } = await imported(await exported(source), target);
+      expect([lost, counts.rows]).toEqual([true, 2]);
+      expect(await contents(target)).toEqual(await contents(source));
+    },
+  );
 
   test('an import that fails near its end leaves the board empty', async () => {
     const [source, target] = [await emptyBoard('sqlite'), await emptyBoard('postgres')];
