@@ -2,6 +2,7 @@ import { type SelectQueryBuilder, sql } from 'kysely';
 import { FINISHED } from '../../model/row.ts';
 import type { TranscriptEntry } from '../../model/spend.ts';
 import { Board } from '../board.ts';
+import { isLeased } from '../leases.ts';
 import { inBatches } from '../snapshot.ts';
 import type { Database, Tables } from '../tables.ts';
 import { listOf } from '../traits.ts';
@@ -25,11 +26,16 @@ export interface OldLogs {
   transcriptBytes: number;
 }
 
-/** The finished rows that nothing has happened to since `before`, and that still have logs. */
-export async function findOldLogs(db: Database, before: string, notice: string): Promise<OldLogs> {
+/** The finished rows that nothing has happened to since `before`, that are not `held`, and that still have logs. */
+export async function findOldLogs(
+  db: Database,
+  before: string,
+  notice: string,
+  held: readonly number[],
+): Promise<OldLogs> {
   const old: OldLogs = { rows: [], transcripts: 0, transcriptBytes: 0 };
   const resting = await restingRows(db, before).orderBy('id').execute();
-  for await (const ids of inBatches(resting.map(({ id }) => id))) {
+  for await (const ids of inBatches(resting.map(({ id }) => id).filter((id) => !held.includes(id)))) {
     const runs = await transcriptsOf(db, ids).execute();
     const logged = await db
       .selectFrom('cells')
@@ -51,6 +57,7 @@ export async function dropLogs(db: Database, ids: readonly number[], before: str
     await db.transaction().execute(async (transaction) => {
       await transaction.updateTable('rows').set({ revision: sql`revision` }).where('id', '=', id).execute();
       if (!(await restingRows(transaction, before).where('id', '=', id).executeTakeFirst())) return;
+      if (await isLeased(transaction, `row:${id}`)) return;
       const notice = await new Board(transaction).attach(REMOVED_LOG);
       const cells = transaction.selectFrom('cells').select(['name', 'value']).where('row_id', '=', id);
       for (const { name, value } of await cells.where('name', 'in', LOGGING_CELLS).execute()) {
@@ -74,7 +81,6 @@ function restingRows(db: Database, before: string): SelectQueryBuilder<Tables, '
     .select('id')
     .where('status', 'in', FINISHED)
     .where(sql<boolean>`not exists (select 1 from events where row_id = "rows".id and at >= ${before})`)
-    .where(sql<boolean>`not exists (select 1 from leases where name = 'row:' || "rows".id)`)
     .where(
       sql<boolean>`(status <> 'merged' or not exists (select 1 from cells where row_id = "rows".id and (${isTroubled})))`,
     );

@@ -4,6 +4,7 @@ import type { Baseline, GateSummary } from '../../model/evidence.ts';
 import { FINISHED, type Patch, STATUSES, type Status } from '../../model/row.ts';
 import { Board } from '../board.ts';
 import { type Bench, boardsOn, changeAt, ENGINES, MIGRATION } from '../fixture.ts';
+import { thisProcess } from '../holder.ts';
 import { takeLease } from '../leases.ts';
 import { dropLogs, REMOVED_LOG } from './old-logs.ts';
 import { trimBoard } from './trim-board.ts';
@@ -84,6 +85,38 @@ describe.each(ENGINES)('gc on %s', (engine) => {
     await trimBoard(bench.db, { days: 90 });
     for (const row of [watched, reverting, held, edited])
       expect([await row.kept(), await row.transcript()]).toEqual([ALL, ['reply']]);
+  });
+
+  test('frees the rows of processes that are gone, and a dry run says so', async () => {
+    const bench = await emptyBench();
+    const { db } = bench;
+    for (const holder of [thisProcess().replace(/@\d+@/, '@earlier@'), '1@1@elsewhere'])
+      await takeLease(db, `row:${(await workedRow(bench, holder, 'merged')).id}`, holder);
+    await db
+      .updateTable('leases')
+      .set({ expires_at: daysAgo(100) })
+      .execute();
+    await age(bench, 100);
+    const foreseen = await trimBoard(db, { days: 90, dryRun: true });
+    expect(foreseen).toMatchObject({ rows: 2, inUse: false });
+    expect(await db.selectFrom('leases').selectAll().execute()).toHaveLength(2);
+    expect(await trimBoard(db, { days: 90 })).toEqual(foreseen);
+    expect(await db.selectFrom('leases').selectAll().execute()).toEqual([]);
+  });
+
+  test('takes neither its row nor its logs from a stage that slept on this machine', async () => {
+    const bench = await emptyBench();
+    const { board, db } = bench;
+    await bench.add('/a');
+    const claim = await bench.claim();
+    const log = await board.attach('not yet named');
+    await age(bench, 1);
+    await db
+      .updateTable('leases')
+      .set({ expires_at: daysAgo(1) })
+      .execute();
+    expect(await trimBoard(db, { days: 90 })).toMatchObject({ attachments: 0, inUse: true });
+    await claim.write({ action: 'write', patch: { log } }).finally(() => claim.release());
   });
 
   test('spares a row that was retried after it was picked', async () => {

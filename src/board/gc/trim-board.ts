@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { sql } from 'kysely';
-import { isDead } from '../holder.ts';
-import { reclaimLeases } from '../leases.ts';
 import type { Database } from '../tables.ts';
 import { boardTime } from '../traits.ts';
+import { livingLeases } from './living-leases.ts';
 import { dropLogs, findOldLogs, REMOVED_LOG } from './old-logs.ts';
 import { findUnnamed, removeAttachments } from './unnamed-attachments.ts';
 
@@ -26,12 +25,12 @@ export async function trimBoard(
   db: Database,
   { days, dryRun }: { days: number; dryRun?: boolean },
 ): Promise<BoardTrim> {
-  if (!dryRun) await reclaimLeases(db);
   // The time is read first: a stage that takes a row after the look at the leases attaches later than this.
   const { start } = await db.selectNoFrom(sql<string>`${boardTime(db)}`.as('start')).executeTakeFirstOrThrow();
   const ago = (count: number): string => new Date(Date.parse(start) - count * DAY_MS).toISOString();
-  const old = await findOldLogs(db, ago(days), createHash('sha256').update(REMOVED_LOG).digest('hex'));
-  const inUse = await isInUse(db);
+  const held = (await livingLeases(db, { dryRun })).flatMap((name) => /^row:(\d+)$/.exec(name)?.[1] ?? []).map(Number);
+  const old = await findOldLogs(db, ago(days), createHash('sha256').update(REMOVED_LOG).digest('hex'), held);
+  const inUse = held.length > 0;
   const before = inUse ? ago(GRACE_DAYS) : start;
 
   if (!dryRun) await dropLogs(db, old.rows, ago(days));
@@ -47,9 +46,4 @@ export async function shrinkFile(db: Database): Promise<boolean> {
   await sql`vacuum`.execute(db);
   await sql`pragma wal_checkpoint(truncate)`.execute(db);
   return true;
-}
-
-async function isInUse(db: Database): Promise<boolean> {
-  const leases = await db.selectFrom('leases').select('holder').where('name', 'like', 'row:%').execute();
-  return leases.some(({ holder }) => !isDead(holder));
 }
