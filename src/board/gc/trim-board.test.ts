@@ -1,13 +1,20 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { sql } from 'kysely';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import type { Baseline, GateSummary } from '../../model/evidence.ts';
 import { FINISHED, type Patch, STATUSES, type Status } from '../../model/row.ts';
 import { Board } from '../board.ts';
 import { type Bench, boardsOn, changeAt, ENGINES, MIGRATION } from '../fixture.ts';
+import { upgradeFormat } from '../format.ts';
 import { thisProcess } from '../holder.ts';
 import { takeLease } from '../leases.ts';
+import { inSnapshot, tableNames } from '../snapshot.ts';
+import { openSqlite } from '../sqlite.ts';
 import { dropLogs, REMOVED_LOG } from './old-logs.ts';
-import { trimBoard } from './trim-board.ts';
+import { shrinkFile, trimBoard } from './trim-board.ts';
 import { findUnnamed, removeAttachments } from './unnamed-attachments.ts';
 
 const daysAgo = (days: number): string => new Date(Date.now() - days * 24 * 3600_000).toISOString();
@@ -187,4 +194,17 @@ describe.each(ENGINES)('gc on %s', (engine) => {
     await attaching;
     expect(Buffer.from(await board.attachment(id)).toString()).toBe('log');
   });
+});
+
+test('a file that an export is reading is not said to have shrunk', async () => {
+  const home = await mkdtemp(join(tmpdir(), 'drover-gc-'));
+  const [db, reader] = [openSqlite(join(home, 'board.db')), openSqlite(join(home, 'board.db'))];
+  onTestFinished(() => Promise.all([db.destroy(), reader.destroy()]).then(() => rm(home, { recursive: true })));
+  await upgradeFormat(db, 'sqlite', '1.0.0');
+  await sql`pragma busy_timeout = 0`.execute(db);
+  await inSnapshot(reader, async (snapshot) => {
+    await tableNames(snapshot);
+    expect(await shrinkFile(db)).toBe(false);
+  });
+  expect(await shrinkFile(db)).toBe(true);
 });

@@ -44,6 +44,7 @@ export async function trimBoard(
 export async function shrinkFile(db: Database): Promise<boolean> {
   if (await db.selectFrom('leases').select('name').limit(1).executeTakeFirst()) return false;
   await sql`vacuum`.execute(db);
-  await sql`pragma wal_checkpoint(truncate)`.execute(db);
-  return true;
+  // A reader, such as an export, keeps the old pages in the file.
+  const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db);
+  return !rows[0]?.busy;
 }

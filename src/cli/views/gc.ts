@@ -50,7 +50,7 @@ export function gcLines({ dryRun, cache, board }: GcReport): string[] {
     if (attachments > 0) lines.push(`  ${counted(attachments, 'attachment')} that no row needs`);
     if (inUse) lines.push(`  Stages are at work, so what was attached in the last ${GRACE_DAYS} days stays.`);
     if (shrunk !== undefined)
-      lines.push(shrunk ? '  Its file was shrunk.' : '  Its file was not shrunk, as a run is under way.');
+      lines.push(shrunk ? '  Its file was shrunk.' : '  Its file was not shrunk, as a run or an export is under way.');
   }
   return lines;
 }
