@@ -23,10 +23,12 @@ export interface Entry extends Pick<Shelf, 'kind' | 'removable'> {
   usedAt: number;
 }
 
-const HASH = /^[\da-f]{8,64}$/;
-const VERSIONED = /^[\w.+-]*\d[\w.+-]*$/;
+/** Of exactly that length, or a folder that is named for a date would pass for one. */
+const hash = (length: number): RegExp => new RegExp(`^[\\da-f]{${length}}$`);
+const NODE_VERSION = /^\d+\.\d+\.\d+(-[\w.-]+)?$/;
 /** An entry on its way out, which no run can find any more. */
 export const DISCARDED = '.discarded-';
+export const isDiscarded = (name: string): boolean => /^\.discarded-[\da-f-]{36}$/.test(name);
 
 const shelf = (folder: string, names: RegExp, kind: Kind, removable: Removable = 'unused'): Shelf => ({
   folder,
@@ -38,20 +40,20 @@ const shelf = (folder: string, names: RegExp, kind: Kind, removable: Removable =
 /** Every place in the cache whose children can go one by one. `work` and `tmp` go with their processes. */
 export const SHELVES: readonly Shelf[] = [
   shelf('mirrors', /^[\da-f]{32}\.git$/, 'mirrors', 'idle'),
-  shelf('node/conda-forge', VERSIONED, 'toolchains'),
-  shelf('node/official', VERSIONED, 'toolchains'),
+  shelf('node/conda-forge', NODE_VERSION, 'toolchains'),
+  shelf('node/official', NODE_VERSION, 'toolchains'),
   shelf('managers', /^\w+-/, 'toolchains'),
   shelf('programs', /./, 'toolchains'),
-  shelf('bin', HASH, 'toolchains'),
-  shelf('maven-extension', HASH, 'toolchains'),
-  shelf('go/standard', VERSIONED, 'toolchains'),
-  shelf('packages', /^(npm|(pnpm|yarn)\w+-[\da-f]+)$/, 'packages'),
-  shelf('go/modules', HASH, 'packages'),
+  shelf('bin', hash(16), 'toolchains'),
+  shelf('maven-extension', hash(16), 'toolchains'),
+  shelf('go/standard', /^1\.[\w.]+$/, 'toolchains'),
+  shelf('packages', /^(npm|(pnpm|yarn)\w+-[\da-f]{16})$/, 'packages'),
+  shelf('go/modules', hash(12), 'packages'),
   shelf('go', /^index$/, 'packages'),
-  shelf('rust', HASH, 'packages'),
+  shelf('rust', hash(12), 'packages'),
   shelf('', /^(maven-files|python-downloads|conda-index)$/, 'packages'),
-  shelf('forge-replies', /^[\da-f]{64}$|\.draft$/, 'forge-replies', 'always'),
-  shelf('graphs', HASH, 'other', 'always'),
+  shelf('forge-replies', /^([\da-f]{64}|[\da-f-]{36}\.draft)$/, 'forge-replies', 'always'),
+  shelf('graphs', hash(40), 'other', 'always'),
   shelf('modules', /\.[\da-f]{8}\.[cm]js$/, 'other'),
 ];
 
@@ -72,6 +74,8 @@ export function entriesIn(cache: string): Entry[] {
     namesIn(join(cache, folder)).flatMap((name) => {
       const path = join(cache, folder, name);
       if (name.startsWith('.') || !names.test(name) || (BUILT.includes(folder) && !isBuilt(path))) return [];
+      // A link is a person's, who keeps that entry elsewhere.
+      if (statsOf(path)?.isSymbolicLink()) return [];
       return { path, kind, removable, ...measure(path) };
     }),
   );

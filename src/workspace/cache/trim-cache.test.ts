@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { chmod, lutimes, mkdir, mkdtemp, realpath, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -96,6 +97,24 @@ test("nothing goes that is not Drover's, lies behind a link or holds the home", 
   await chmod(join(cache, NODE), 0o555);
   await trim({ maxBytes: 0, home: join(cache, NPM, 'home') });
   expect([left(), existsSync(join(cache, 'photos/file'))]).toEqual([[...others, NPM], true]);
+});
+
+test("names that only look like Drover's stay, and so does a link in an entry's place", async () => {
+  const own = [
+    ...[`bin/${'a'.repeat(16)}`, `maven-extension/${'a'.repeat(16)}`, `graphs/${'a'.repeat(40)}`],
+    ...[`rust/${'a'.repeat(12)}`, `go/modules/${'a'.repeat(12)}`, 'go/standard/1.25rc1'],
+    ...['node/conda-forge/24.1.0', `packages/yarn4-${'a'.repeat(16)}`, `forge-replies/${randomUUID()}.draft`],
+    `mirrors/.discarded-${randomUUID()}`,
+  ];
+  const others = [
+    ...['bin', 'graphs', 'rust', 'go/modules'].map((folder) => `${folder}/20240131`),
+    ...['node/official/notes-2024', 'go/standard/chapter1', 'packages/yarnpkg-2', 'forge-replies/letter.draft'],
+    '.discarded-ideas',
+  ];
+  const { cache, trim, left } = await cacheWith(Object.fromEntries([...own, ...others].map((entry) => [entry, 99])));
+  await symlink(join(cache, 'bin/20240131'), join(cache, NPM));
+  await trim({ maxBytes: 0 });
+  expect([left(), existsSync(join(cache, NPM))]).toEqual([others, true]);
 });
 
 test('a run that starts during a removal waits for it, and a killed gc holds up nobody', async () => {

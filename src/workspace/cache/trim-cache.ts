@@ -3,7 +3,17 @@ import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sweepOwnedFolders } from '../toolchains/cache-entry.ts';
 import { removeFolder, removeWithCheckouts } from '../work-folders.ts';
-import { DISCARDED, type Entry, entriesIn, type Kind, measure, namesIn, SHELVES, statsOf } from './entries.ts';
+import {
+  DISCARDED,
+  type Entry,
+  entriesIn,
+  isDiscarded,
+  type Kind,
+  measure,
+  namesIn,
+  SHELVES,
+  statsOf,
+} from './entries.ts';
 import { whileLocked } from './removal-lock.ts';
 
 export interface CacheLimits {
@@ -98,7 +108,7 @@ function discard(cache: string, entry: Entry, limits: CacheLimits): boolean {
 
 async function emptyDiscarded(cache: string): Promise<void> {
   for (const { folder } of SHELVES) {
-    const names = namesIn(join(cache, folder)).filter((name) => name.startsWith(DISCARDED));
+    const names = namesIn(join(cache, folder)).filter(isDiscarded);
     for (const name of names) await removeFolder(join(cache, folder, name));
   }
   await sweepOwnedFolders(join(cache, 'tmp'));
