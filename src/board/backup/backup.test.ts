@@ -4,7 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { sql } from 'kysely';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -231,10 +230,16 @@ test('batches of many lengths share two statements on SQLite, as each statement 
       yield { table: 'attachments', records };
     }
   }
-  const prepare = vi.spyOn(DatabaseSync.prototype, 'prepare');
-  onTestFinished(() => prepare.mockRestore());
-  await writeCargo(db, batches());
-  expect(prepare).toHaveBeenCalledTimes(2);
+  const statements = new Set<string>();
+  const watched = db.withPlugin({
+    transformQuery({ node, queryId }) {
+      statements.add(db.getExecutor().compileQuery(node, queryId).sql);
+      return node;
+    },
+    transformResult: async ({ result }) => result,
+  });
+  await writeCargo(watched, batches());
+  expect(statements.size).toBe(2);
   expect((await contents(db)).attachments).toHaveLength(155);
 });
 
