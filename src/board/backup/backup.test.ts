@@ -3,9 +3,10 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { sql } from 'kysely';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import pg from 'pg';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Board } from '../board.ts';
 import { databasesOn, ENGINES, MIGRATION, OLD_BOARDS, oldBoard } from '../fixture.ts';
 import { FORMAT_STEPS, formatOf, upgradeFormat } from '../format.ts';
@@ -13,9 +14,10 @@ import { takeLease } from '../leases.ts';
 import { BATCH, batchesOf, inSnapshot, tableNames, untyped } from '../snapshot.ts';
 import { openSqlite } from '../sqlite.ts';
 import type { Database, Engine } from '../tables.ts';
-import { CARGO, TRAVELLING } from './cargo.ts';
+import { type Batch, CARGO, TRAVELLING, writeCargo } from './cargo.ts';
 import { exportBoard, type Moved } from './export-board.ts';
-import { importBoard } from './import-board.ts';
+import { MAX_LINE_BYTES } from './export-format.ts';
+import { importBoard, refuseUnlessEmpty } from './import-board.ts';
 
 const version = '1.0.0';
 const BYTES = Buffer.from([0, 255, 10, 13, 31, 139]);
@@ -211,6 +213,36 @@ test('nothing that belongs to a process travels, so a restored board starts noth
   expect(await restored.ledger.startRun(account, ABOUT, 590_000)).toHaveProperty('granted');
 });
 
+test('an attachment that no import would take stops the export before anything is written', async () => {
+  const db = await emptyBoard('sqlite');
+  await sql`insert into attachments values ('huge', zeroblob(${sql.lit(193 * 1024 * 1024)}))`.execute(db);
+  await expect(exportBoard(db, { version, open: () => expect.unreachable() })).rejects.toMatchObject({
+    code: 'record-too-large',
+    message: 'The record huge of attachments takes over 256 MB in an export.',
+  });
+});
+
+test('batches of many lengths share two statements on SQLite, as each statement keeps its last values in memory', async () => {
+  const db = await emptyBoard('sqlite');
+  async function* batches(): AsyncGenerator<Batch> {
+    for (const length of [1, 2, 24, 25, 26, 77]) {
+      const records = Array.from({ length }, (_, index) => ({ id: `${length} ${index}`, content: BYTES }));
+      yield { table: 'attachments', records };
+    }
+  }
+  const statements = new Set<string>();
+  const watched = db.withPlugin({
+    transformQuery({ node, queryId }) {
+      statements.add(db.getExecutor().compileQuery(node, queryId).sql);
+      return node;
+    },
+    transformResult: async ({ result }) => result,
+  });
+  await writeCargo(watched, batches());
+  expect(statements.size).toBe(2);
+  expect((await contents(db)).attachments).toHaveLength(155);
+});
+
 describe('on PostgreSQL', () => {
   test('a snapshot may idle for longer than a transaction that writes', async () => {
     const show = sql<{ idle: string }>`select current_setting('idle_in_transaction_session_timeout') as idle`;
@@ -233,12 +265,42 @@ describe('on PostgreSQL', () => {
     expect(await contents(target)).toEqual(await contents(source));
   });
 
+  test.each(['insert into "events"', 'commit'])(
+    'an import that gets no answer to its %s arrives once',
+    async (statement) => {
+      const [source, target] = [await emptyBoard('sqlite'), await emptyBoard('postgres')];
+      await fill(source);
+      const query = pg.Client.prototype.query as (...args: unknown[]) => Promise<unknown>;
+      let lost = false;
+      async function losingOneAnswer(this: pg.Client, text: string, values: unknown[]): Promise<unknown> {
+        const answer = await query.call(this, text, values);
+        if (lost || !text.startsWith(statement)) return answer;
+        lost = true;
+        throw new Error('Connection terminated unexpectedly');
+      }
+      const spy = vi.spyOn(pg.Client.prototype, 'query').mockImplementation(losingOneAnswer as never);
+      onTestFinished(() => spy.mockRestore());
+      const { counts } = await imported(await exported(source), target);
+      expect([lost, counts.rows]).toEqual([true, 2]);
+      expect(await contents(target)).toEqual(await contents(source));
+    },
+  );
+
   test('an import that fails near its end leaves the board empty', async () => {
     const [source, target] = [await emptyBoard('sqlite'), await emptyBoard('postgres')];
     await fill(source);
     await sql`alter table attachments add constraint refuses check (id = '')`.execute(target);
-    await expect(imported(await exported(source), target)).rejects.toThrow('refuses');
+    await expect(imported(await exported(source), target)).rejects.toMatchObject({
+      code: 'board-unusable',
+      message: expect.stringContaining('refuses'),
+    });
     expect(Object.values(await contents(target)).flat()).toEqual([]);
+  });
+
+  test("another program's database is refused", async () => {
+    const target = await emptySchema();
+    await sql`create table tokens (secret text)`.execute(target);
+    await expect(refuseUnlessEmpty(target)).rejects.toMatchObject({ code: 'board-unusable' });
   });
 });
 
@@ -260,6 +322,8 @@ describe('a file', () => {
     ['with no line end in sight', 'not-an-export', () => 'x'.repeat(5000)],
     ['that is cut in half', 'export-truncated', (file) => file.subarray(0, file.length / 2)],
     ['that lacks its last byte', 'export-truncated', (file) => file.subarray(0, -1)],
+    ['that is packed twice, and cut', 'export-truncated', (file) => gzipSync(file).subarray(0, -1)],
+    ['that is cut within its header', 'export-truncated', (file) => text(file).slice(0, 60)],
     ['that is cut within a line', 'export-truncated', (file) => text(file).slice(0, 900)],
     ['that is cut between lines', 'export-truncated', (file) => text(file).replace(/\{"end".*\n/, '')],
     ['with a broken header', 'export-damaged', (file) => text(file).replace('"at"', '"on"')],
@@ -282,6 +346,18 @@ describe('a file', () => {
     const input = Readable.from([Buffer.from(spoil(await someExport()))]);
     const withTarget = (): never => expect.unreachable();
     await expect(importBoard(input, { version, scratch: await folder(), withTarget })).rejects.toMatchObject({ code });
+  });
+
+  test('with a line that never ends is refused before it fills the memory', async () => {
+    const [header] = text(await someExport()).split('\n');
+    const piece = Buffer.alloc(MAX_LINE_BYTES / 256, 'x');
+    const input = Readable.from([Buffer.from(`${header}\n`), ...Array(257).fill(piece)]);
+    const options = { version, scratch: await folder(), withTarget: (): never => expect.unreachable() };
+    await expect(importBoard(input, options)).rejects.toThrow('line 2 is over 256 MB');
+  });
+
+  test('that was piped through gzip once more is still whole', async () => {
+    expect((await imported(gzipSync(await someExport()), await emptyBoard('sqlite'))).counts.rows).toBe(2);
   });
 
   test('that was unpacked, and saved on Windows, is still whole', async () => {

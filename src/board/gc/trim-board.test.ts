@@ -1,12 +1,20 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { sql } from 'kysely';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import type { Baseline, GateSummary } from '../../model/evidence.ts';
 import { FINISHED, type Patch, STATUSES, type Status } from '../../model/row.ts';
 import { Board } from '../board.ts';
 import { type Bench, boardsOn, changeAt, ENGINES, MIGRATION } from '../fixture.ts';
+import { upgradeFormat } from '../format.ts';
+import { thisProcess } from '../holder.ts';
 import { takeLease } from '../leases.ts';
+import { inSnapshot, tableNames } from '../snapshot.ts';
+import { openSqlite } from '../sqlite.ts';
 import { dropLogs, REMOVED_LOG } from './old-logs.ts';
-import { trimBoard } from './trim-board.ts';
+import { shrinkFile, trimBoard } from './trim-board.ts';
 import { findUnnamed, removeAttachments } from './unnamed-attachments.ts';
 
 const daysAgo = (days: number): string => new Date(Date.now() - days * 24 * 3600_000).toISOString();
@@ -86,6 +94,38 @@ describe.each(ENGINES)('gc on %s', (engine) => {
       expect([await row.kept(), await row.transcript()]).toEqual([ALL, ['reply']]);
   });
 
+  test('frees the rows of processes that are gone, and a dry run says so', async () => {
+    const bench = await emptyBench();
+    const { db } = bench;
+    for (const holder of [thisProcess().replace(/@\d+@/, '@earlier@'), '1@1@elsewhere'])
+      await takeLease(db, `row:${(await workedRow(bench, holder, 'merged')).id}`, holder);
+    await db
+      .updateTable('leases')
+      .set({ expires_at: daysAgo(100) })
+      .execute();
+    await age(bench, 100);
+    const foreseen = await trimBoard(db, { days: 90, dryRun: true });
+    expect(foreseen).toMatchObject({ rows: 2, inUse: false });
+    expect(await db.selectFrom('leases').selectAll().execute()).toHaveLength(2);
+    expect(await trimBoard(db, { days: 90 })).toEqual(foreseen);
+    expect(await db.selectFrom('leases').selectAll().execute()).toEqual([]);
+  });
+
+  test('takes neither its row nor its logs from a stage that slept on this machine', async () => {
+    const bench = await emptyBench();
+    const { board, db } = bench;
+    await bench.add('/a');
+    const claim = await bench.claim();
+    const log = await board.attach('not yet named');
+    await age(bench, 1);
+    await db
+      .updateTable('leases')
+      .set({ expires_at: daysAgo(1) })
+      .execute();
+    expect(await trimBoard(db, { days: 90 })).toMatchObject({ attachments: 0, inUse: true });
+    await claim.write({ action: 'write', patch: { log } }).finally(() => claim.release());
+  });
+
   test('spares a row that was retried after it was picked', async () => {
     const bench = await emptyBench();
     const { id, transcript } = await workedRow(bench, 'a', 'closed');
@@ -154,4 +194,17 @@ describe.each(ENGINES)('gc on %s', (engine) => {
     await attaching;
     expect(Buffer.from(await board.attachment(id)).toString()).toBe('log');
   });
+});
+
+test('a file that an export is reading is not said to have shrunk', async () => {
+  const home = await mkdtemp(join(tmpdir(), 'drover-gc-'));
+  const [db, reader] = [openSqlite(join(home, 'board.db')), openSqlite(join(home, 'board.db'))];
+  onTestFinished(() => Promise.all([db.destroy(), reader.destroy()]).then(() => rm(home, { recursive: true })));
+  await upgradeFormat(db, 'sqlite', '1.0.0');
+  await sql`pragma busy_timeout = 0`.execute(db);
+  await inSnapshot(reader, async (snapshot) => {
+    await tableNames(snapshot);
+    expect(await shrinkFile(db)).toBe(false);
+  });
+  expect(await shrinkFile(db)).toBe(true);
 });
