@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { Checks, Evidence } from '../model/evidence.ts';
 import { type Patch, type Reason, VERDICT_CELLS } from '../model/row.ts';
 import { type Bench, boardsOn, changeAt, ENGINES, MIGRATION } from './fixture.ts';
+import { loseAnswerTo } from './postgres/fixture.ts';
 
 const base = { branch: 'main', commit: 'base-1' };
 const verdicts: Patch = {
@@ -22,6 +23,12 @@ describe.each(ENGINES)('a board on %s', (engine) => {
     await bench.write(id, { status: 'green', base, change: changeAt('head-1'), head: 'head-1', ...verdicts });
     return { ...bench, id };
   }
+
+  test('a NUL cuts no text short', async () => {
+    const { board, add } = await open();
+    await board.fixes.remember({ signature: 'fails', patch: 'ab\0cd', agent: 'model', row: await add('/a') });
+    expect(await board.fixes.list()).toMatchObject([{ patch: 'ab\uFFFDcd' }]);
+  });
 
   test('keeps one row for each migration, target and key, even when they are added at once', async () => {
     const { board, add } = await open();
@@ -218,5 +225,18 @@ describe.each(ENGINES)('a board on %s', (engine) => {
     expect(await statuses()).toEqual(cases.map(([, status]) => status));
     expect((await board.list())[0]?.row).not.toHaveProperty('risk');
     expect(await board.migrations()).toEqual(['other', MIGRATION]);
+  });
+});
+
+describe('a board that loses the answer to a commit', () => {
+  const open = boardsOn('postgres');
+
+  test('does not give an approval again, to the next question', async () => {
+    const { board, add, write, row } = await open();
+    const id = await add('/a');
+    await write(id, { status: 'review', reason: asking('first') });
+    loseAnswerTo('commit', () => write(id, { status: 'review', reason: asking('second') }));
+    await board.command(id, 'approve', 'ada');
+    expect(await row(id)).toMatchObject({ status: 'review', reason: { question: 'second' }, approved: ['first'] });
   });
 });

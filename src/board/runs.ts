@@ -46,12 +46,7 @@ export class Runs {
   }
 
   async conclude(run: number, outcome: string): Promise<void> {
-    // PostgreSQL's text holds no NUL.
-    await this.#db
-      .updateTable('runs')
-      .set({ outcome: outcome.replaceAll('\0', '') })
-      .where('id', '=', run)
-      .execute();
+    await this.#db.updateTable('runs').set({ outcome }).where('id', '=', run).execute();
   }
 
   async transcript(run: number): Promise<TranscriptEntry[]> {

@@ -8,6 +8,7 @@ import {
   SqliteDialect,
   SqliteDriver,
 } from 'kysely';
+import { storable } from './storable.ts';
 import type { Database } from './tables.ts';
 import { Traits } from './traits.ts';
 
@@ -37,9 +38,9 @@ export function openSqlite(file: string): Database {
       const statement = sqlite.prepare(query);
       const prepared: ReturnType<SqliteDatabase['prepare']> = {
         reader: statement.columns().length > 0,
-        all: (parameters) => statement.all(...parameters),
-        run: (parameters) => statement.run(...parameters),
-        iterate: (parameters) => statement.iterate(...parameters),
+        all: (parameters) => statement.all(...storable(parameters)),
+        run: (parameters) => statement.run(...storable(parameters)),
+        iterate: (parameters) => statement.iterate(...storable(parameters)),
       };
       statements.set(query, prepared);
       return prepared;

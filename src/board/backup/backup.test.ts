@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { sql } from 'kysely';
-import pg from 'pg';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { Board } from '../board.ts';
 import { databasesOn, ENGINES, MIGRATION, OLD_BOARDS, oldBoard } from '../fixture.ts';
 import { FORMAT_STEPS, formatOf, upgradeFormat } from '../format.ts';
 import { takeLease } from '../leases.ts';
+import { loseAnswerTo } from '../postgres/fixture.ts';
 import { BATCH, batchesOf, inSnapshot, tableNames, untyped } from '../snapshot.ts';
 import { openSqlite } from '../sqlite.ts';
 import type { Database, Engine } from '../tables.ts';
@@ -270,18 +270,9 @@ describe('on PostgreSQL', () => {
     async (statement) => {
       const [source, target] = [await emptyBoard('sqlite'), await emptyBoard('postgres')];
       await fill(source);
-      const query = pg.Client.prototype.query as (...args: unknown[]) => Promise<unknown>;
-      let lost = false;
-      async function losingOneAnswer(this: pg.Client, text: string, values: unknown[]): Promise<unknown> {
-        const answer = await query.call(this, text, values);
-        if (lost || !text.startsWith(statement)) return answer;
-        lost = true;
-        throw new Error('Connection terminated unexpectedly');
-      }
-      const spy = vi.spyOn(pg.Client.prototype, 'query').mockImplementation(losingOneAnswer as never);
-      onTestFinished(() => spy.mockRestore());
+      const isLost = loseAnswerTo(statement);
       const { counts } = await imported(await exported(source), target);
-      expect([lost, counts.rows]).toEqual([true, 2]);
+      expect([isLost(), counts.rows]).toEqual([true, 2]);
       expect(await contents(target)).toEqual(await contents(source));
     },
   );

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import type pg from 'pg';
 import { codeOf, messageOf } from '../../model/errors.ts';
+import { storable } from '../storable.ts';
 
 export interface Patience {
   /** How long a server that has gone away is waited for. */
@@ -50,11 +51,7 @@ export function patientPool(pool: pg.Pool, patience: Patience): PostgresPool {
     async function once(text: string, parameters: readonly unknown[]): Promise<pg.QueryResult> {
       try {
         client ??= await pool.connect();
-        // PostgreSQL's text holds no NUL, which a log or a patch may.
-        const values = parameters.map((value) =>
-          typeof value === 'string' ? value.replaceAll('\0', '\uFFFD') : value,
-        );
-        return [await client.query(text, values)].flat()[0] as pg.QueryResult;
+        return [await client.query(text, storable(parameters))].flat()[0] as pg.QueryResult;
       } catch (error) {
         const isLost =
           LOST.test(codeOf(error) ?? '') ||

@@ -96,7 +96,7 @@ async function takeLock(entry: string, attempt: string): Promise<boolean> {
 }
 
 function ownerIsDead(name: string): boolean {
-  const [host, pid] = name.split('-');
+  const [, host, pid] = /^(\w*)-(\d+)-[0-9a-f]{8}$/.exec(name) ?? [];
   if (host !== hostTag()) return false;
   try {
     process.kill(Number(pid), 0);
