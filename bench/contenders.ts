@@ -26,7 +26,7 @@ export async function timed(work: Promise<unknown>): Promise<number> {
   return (performance.now() - started) / 1000;
 }
 
-export interface DroverRun {
+interface DroverRun {
   seconds: number;
   peakMb: number;
   /** Writes each repository's gate commands as a script, for the loop. */

@@ -9,7 +9,7 @@ import { LICENSED, yearMigration } from './pull-requests.ts';
 
 export const OPEN_PULL_REQUESTS = Number(process.env.DROVER_BENCH_REPOSITORIES ?? 500);
 
-export interface Requests {
+interface Requests {
   all: number;
   /** Those that GitHub holds against the hourly limit, which a 304 is not. */
   counted: number;

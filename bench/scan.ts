@@ -29,7 +29,7 @@ const PACKAGES: Record<string, [version: string, use: string]> = {
 };
 const CULPRITS = ['mime', 'uuid'];
 
-export interface Contest {
+interface Contest {
   seconds: number;
   testRuns: number;
 }

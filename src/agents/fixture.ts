@@ -17,7 +17,7 @@ interface Entry {
   settled: Parameters<Awaited<ReturnType<Leash['reserve']>>['settle']>[0][];
 }
 
-export interface MemoryLeash extends Leash {
+interface MemoryLeash extends Leash {
   files: Record<string, string>;
   ledger: Entry[];
   abort(reason: Error): void;

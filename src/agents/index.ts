@@ -4,7 +4,7 @@ import type { Model } from './metered/model.ts';
 import { Pace } from './metered/pace.ts';
 import { type AgentSpec, type ModelSpec, type Price, type Provider, settingsOf } from './spec.ts';
 
-export interface AgentOptions {
+interface AgentOptions {
   /** The only source of keys and addresses. */
   env: NodeJS.ProcessEnv;
   /** The migration's folder, where Claude Code's SDK may be installed. */

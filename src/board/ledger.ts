@@ -30,7 +30,7 @@ export interface Shortfall {
 /** `wait` means that only other rows' reservations are in the way, most of which will come back. */
 export type Admission<Granted> = { granted: Granted } | { short: Shortfall } | 'wait';
 
-export interface GrantedRun {
+interface GrantedRun {
   id: number;
   ms: number;
   /** The cap that its time ends at, where that is less than was asked for. */

@@ -13,7 +13,7 @@ export interface Bearer {
   owners: string[];
 }
 
-export interface Token extends Bearer {
+interface Token extends Bearer {
   createdAt: string;
   expiresAt: string | null;
   /** It is that of a running server's sign-in link. */

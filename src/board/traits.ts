@@ -10,7 +10,7 @@ import type { Database, Engine } from './tables.ts';
 const DEFAULT_LEASE_MS = 60_000;
 
 /** Tells workers that a row may have work, if and when the transaction commits. */
-export type Ring = (transaction: Database, rowId: number) => Promise<void>;
+type Ring = (transaction: Database, rowId: number) => Promise<void>;
 
 /** What differs between boards. It rides along as a plugin, which a transaction inherits, and changes no query. */
 export class Traits implements KyselyPlugin {

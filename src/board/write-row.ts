@@ -6,7 +6,7 @@ import { AWAKE, type Database, now } from './tables.ts';
 import { traitsOf } from './traits.ts';
 import { unanswered } from './unanswered.ts';
 
-export interface Write {
+interface Write {
   /** A stage's or a person's name. */
   actor: string;
   action: string;

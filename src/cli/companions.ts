@@ -4,7 +4,7 @@ import type { Hosts } from '../forges/hosts.ts';
 import type { Migration } from '../migration/definition.ts';
 import type { Target } from './targets/index.ts';
 
-export interface CompanionNeeds {
+interface CompanionNeeds {
   board: Board;
   migration: Migration;
   hosts: Hosts;

@@ -1,7 +1,7 @@
 import type { Board } from '../board/board.ts';
 import { identityOf, type ResolvedTargets } from './targets/index.ts';
 
-export interface Enrolment {
+interface Enrolment {
   /** Of the rows that the run works on. Nothing where it names no target. */
   origins?: string[];
   /** Gives each target its row. */

@@ -16,7 +16,7 @@ export interface Errand extends LoadedMigration, ResolvedTargets {
   here?: boolean;
 }
 
-export interface Reach {
+interface Reach {
   /** The targets that have a row, or are about to. */
   involved: { target: string }[];
   /** Those that a ticket may give one. */

@@ -49,7 +49,7 @@ export function optionsFor(name: string, flags: RecipeOptions): RecipeOptions {
 }
 
 /** How the command line reaches a recipe. */
-export interface Recipe {
+interface Recipe {
   /** Loads the recipe only now, so that the other commands start quickly. */
   migration(options: RecipeOptions): Promise<Migration>;
 }

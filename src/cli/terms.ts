@@ -9,7 +9,7 @@ const ASKED = [
 ] as const satisfies (keyof RunFlags)[];
 
 /** What a run asks of workers. It names a definition, and never holds its code. */
-export interface Terms {
+interface Terms {
   hash: string;
   /** A recipe's code is Drover's own. */
   version: string;

@@ -8,7 +8,7 @@ import { nodeAdapter } from './node/index.ts';
 import { type AdapterOptions, labelOf, type Parts } from './part.ts';
 import { partsOfAll } from './parts.ts';
 
-export interface EcosystemOptions extends AdapterOptions {
+interface EcosystemOptions extends AdapterOptions {
   toolchains: NodeToolchains;
   /** Whose projects a checkout's gates cover. With none, only the Node project at the root. */
   languages?: readonly Language[];

@@ -14,7 +14,7 @@ export interface Companion {
   hear(row: Row, signal: AbortSignal): Promise<void>;
 }
 
-export interface Company {
+interface Company {
   companions: readonly Companion[];
   signal: AbortSignal;
   warn(text: string): void;

@@ -7,7 +7,7 @@ import type { Row } from '../model/row.ts';
 import type { FleetObserver } from './mover.ts';
 import { isSoon, POLL_MS } from './run-fleet.ts';
 
-export interface FollowOptions {
+interface FollowOptions {
   board: Board;
   scope: Scope;
   terms: string;

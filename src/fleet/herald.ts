@@ -8,7 +8,7 @@ import { pauseOf } from '../stages/rollout/breaker.ts';
 import type { Services } from '../stages/services.ts';
 import { newsOf, newsOfPause, newsOfPlan } from './news.ts';
 
-export interface HeraldOptions extends Pick<Services, 'migration' | 'census'> {
+interface HeraldOptions extends Pick<Services, 'migration' | 'census'> {
   board: Board;
   chat: Chat;
   warn(text: string): void;

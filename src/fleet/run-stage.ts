@@ -131,7 +131,7 @@ function concludeFailure(claim: Claim, error: unknown, { backoffMs }: StageOptio
   return { action: 'fail', patch: {}, wait: { kind: 'backoff', until, why: message, failures: failures + 1 } };
 }
 
-export function stuckConclusion(claim: Claim, problem: Problem, resumeAt?: Status, cells: Patch = {}): Conclusion {
+function stuckConclusion(claim: Claim, problem: Problem, resumeAt?: Status, cells: Patch = {}): Conclusion {
   const { status, reason: earlier } = claim.row;
   // A stage that polls a stuck row must not replace the reason that a person is working from.
   const wait = { kind: 'rest', until: null, why: status === 'stuck' ? problem.message : undefined } as const;

@@ -10,7 +10,7 @@ import { variablesNamedIn } from './variables.ts';
 export type { McpServer } from './mcp/server.ts';
 export type { McpTool } from './mcp/tool.ts';
 
-export interface McpTools {
+interface McpTools {
   tools: McpTool[];
   /** Servers that did not start and tools that were left out, as sentences. */
   notes: string[];

@@ -1,6 +1,6 @@
 import { codeOf } from '../model/errors.ts';
 
-export interface Outgoing {
+interface Outgoing {
   /** A user and a password in it are sent as Basic credentials. */
   url: string;
   headers?: Readonly<Record<string, string>>;

@@ -8,7 +8,7 @@ import { contextOf, noteFor } from './step-context.ts';
 import type { Repo, Step, StepOptions } from './steps.ts';
 import type { KeptTree } from './supervisor.ts';
 
-export interface AgentOptions extends StepOptions {
+interface AgentOptions extends StepOptions {
   prompt: Prompt;
   /** 3 by default: the cheap model, and then the strong one twice. */
   attempts?: number;

@@ -3,7 +3,7 @@ import { callable, checked } from './options.ts';
 import { contextOf } from './step-context.ts';
 import type { Repo, Step } from './steps.ts';
 
-export interface ApprovalOptions {
+interface ApprovalOptions {
   /** What the person approves. By default, the answers so far. */
   plan?(repo: Repo): unknown;
   /** `false` lets the row go on. `true` or a reason makes it wait. By default every row waits. */

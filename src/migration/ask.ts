@@ -10,7 +10,7 @@ import { DATA_IS_DATA, earlierAnswers, type Prompt, paragraphs, promptText, quot
 import { type Answer, contextOf, noteFor } from './step-context.ts';
 import type { Repo, Step } from './steps.ts';
 
-export interface AskOptions<Value> {
+interface AskOptions<Value> {
   prompt: Prompt;
   schema: Schema<Value>;
   /** Globs of the files to put into the prompt. The model can read others itself. */
@@ -21,7 +21,7 @@ export interface AskOptions<Value> {
 
 type Objections = Record<string, string> | undefined;
 
-export interface AskStep<Value> extends Step {
+interface AskStep<Value> extends Step {
   /** For later steps. A partial answer lacks the fields that stayed wrong. */
   answer(repo: Repo): { partial: false; value: Value } | { partial: true; value: Partial<Value> };
 }

@@ -14,7 +14,7 @@ export interface Calendar {
   freeze?: readonly string[];
 }
 
-export interface Closure {
+interface Closure {
   /** The first moment at which merging is allowed again. */
   until: Date;
   why: string;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ForgeKind } from '../forges/forge.ts';
 import { checked, text } from './options.ts';
 
-export interface ForgeTargets {
+interface ForgeTargets {
   /** An organisation, a user, or a group with its subgroups. */
   org: string;
   /** A glob of repositories' names. All by default. */

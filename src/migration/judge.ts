@@ -8,7 +8,7 @@ import { contextOf, noteFor } from './step-context.ts';
 import type { Validator } from './steps.ts';
 import type { Supervisor } from './supervisor.ts';
 
-export interface Verdict {
+interface Verdict {
   /** `none` is no pass, and no veto either. */
   verdict: 'pass' | 'fail' | 'none';
   reason: string;

@@ -19,7 +19,7 @@ import { type Answer, STEP_CONTEXT, type StepContext } from './step-context.ts';
 import { CommandFailed, type Repo, type Step, type Validator } from './steps.ts';
 import type { Supervisor } from './supervisor.ts';
 
-export interface StepsRun {
+interface StepsRun {
   migration: Migration;
   row: Row;
   checkout: Checkout;

@@ -13,7 +13,7 @@ import type { TranscriptEntry } from '../model/spend.ts';
 import { admitted, overBudget } from './admission.ts';
 import { type Access, toolsFor } from './tools.ts';
 
-export interface Surroundings extends Pick<Leash, 'isolated' | 'signal'> {
+interface Surroundings extends Pick<Leash, 'isolated' | 'signal'> {
   shell: Project['run'];
   board: Pick<Board, 'ledger' | 'runs'>;
   account: Account;
@@ -23,7 +23,7 @@ export interface Surroundings extends Pick<Leash, 'isolated' | 'signal'> {
   span: Span;
 }
 
-export interface Run extends Report {
+interface Run extends Report {
   record(entry: TranscriptEntry): Promise<void>;
   conclude(outcome: string): Promise<void>;
 }

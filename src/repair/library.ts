@@ -6,7 +6,7 @@ import { transplant } from './portable-patch.ts';
 import { PATCH_FILE, readSkill, readText, type Skill } from './read-skill.ts';
 import type { Match, Rule, RuleRepo } from './rule.ts';
 
-export type ImportModule = (file: string) => Promise<{ default?: unknown }>;
+type ImportModule = (file: string) => Promise<{ default?: unknown }>;
 
 /** Knows what every skill matches. A rule's code is loaded only once its skill has matched. */
 export class SkillLibrary {

@@ -19,7 +19,7 @@ export interface Workbench<State extends Trial> {
   signal: AbortSignal;
 }
 
-export interface Repaired<State> {
+interface Repaired<State> {
   state: State;
   tried: Repair[];
 }

@@ -5,7 +5,7 @@ import { trimOutput } from './trim-output.ts';
 
 export type Access = 'none' | 'read' | 'write';
 
-export interface WorkingTool extends Tool {
+interface WorkingTool extends Tool {
   use(input: unknown): Promise<ToolResult>;
 }
 

@@ -13,7 +13,7 @@ export interface Trial extends Symptoms {
 }
 
 /** `different` is no better by any count, and fails with another error: the fix may have uncovered the next fault. */
-export type Progress = 'better' | 'different' | 'none';
+type Progress = 'better' | 'different' | 'none';
 
 export function progressOf(before: Trial, after: Trial): Progress {
   const [was, is] = [damageOf(before), damageOf(after)];

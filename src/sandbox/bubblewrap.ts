@@ -10,7 +10,7 @@ import { accountFiles, coveredInSystem, SETTINGS, SYSTEM } from './system.ts';
 /** Root becomes an ordinary user inside: tools and tests behave differently as root. */
 const ORDINARY_USER = 1000;
 
-export interface BubblewrapOptions {
+interface BubblewrapOptions {
   /** Directories that stay out of view even when they lie under a system directory: the user's home, the board. */
   hidden: readonly string[];
   /** Where to look for `bwrap`. Never the command's own `PATH`, which a repository can write to. */

@@ -5,7 +5,7 @@ import { limitContract } from './contract/limits.ts';
 import { type Place, placeIn } from './contract/place.ts';
 import type { Sandbox } from './sandbox.ts';
 
-export interface ContractOptions {
+interface ContractOptions {
   /** False for a sandbox that promises a built environment and the limits only. */
   isolates?: boolean;
   /** An address of this machine for the test's listener. Give one that the sandbox could route to, were it open. */

@@ -10,7 +10,7 @@ import { messageOf } from '../model/errors.ts';
 import type { Sandbox } from './sandbox.ts';
 import { type Trial, withTrial } from './trial.ts';
 
-export interface Finding {
+interface Finding {
   name: string;
   holds: boolean;
   /** Strangers' code must not run without it. */

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 
-export interface ProcessFacts {
+interface ProcessFacts {
   pid: number;
   parent: number;
   session: number;

@@ -1,7 +1,7 @@
 import { type ReleaseNote, UNDERLINE } from './changelog.ts';
 import { MISSING_API } from './suspects.ts';
 
-export interface Citation {
+interface Citation {
   /** Word for word. */
   text: string;
   source: string;

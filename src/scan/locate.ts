@@ -6,7 +6,7 @@ import { succeeds } from '../workspace/git.ts';
 import type { Mirror } from '../workspace/mirror.ts';
 
 /** What a person or a caller names. */
-export interface Named {
+interface Named {
   branch?: string;
   /** A missing `branch` stands for the default one. */
   orDefault?: boolean;

@@ -12,7 +12,7 @@ import { blankReport, type ScanReport } from './report.ts';
 import { survey } from './survey.ts';
 import { passedOver, takeStock, unverifiedWhole } from './take-stock.ts';
 
-export interface ScanRequest extends CheckoutRequest {
+interface ScanRequest extends CheckoutRequest {
   /** Makes `commit` a pull request for this one, whose updates are tried in place of the newest. */
   base?: string;
 }

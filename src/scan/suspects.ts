@@ -16,7 +16,7 @@ const MAX_TEXTS = 50;
 
 export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-export interface Clues {
+interface Clues {
   dependency: Dependency;
   to: string;
   /** What the repository's source imports from the package, under the names that it uses. */

@@ -10,7 +10,7 @@ import { openBoard } from '../board/open-board.ts';
 import { type Patch, STATUSES } from '../model/row.ts';
 import { type Server, type ServerOptions, startServer } from './start-server.ts';
 
-export interface Served extends ReturnType<typeof clientOf>, Pick<Server, 'url' | 'routes'> {
+interface Served extends ReturnType<typeof clientOf>, Pick<Server, 'url' | 'routes'> {
   /** On a connection of its own, as another process would have. */
   board: Board;
   operator: string;

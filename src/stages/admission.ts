@@ -2,7 +2,7 @@ import { DroverError } from '../model/errors.ts';
 import { awaiting } from '../model/outcome.ts';
 import type { Stage } from '../model/stage.ts';
 
-export interface Admission {
+interface Admission {
   /** The targets for which the run has chosen its sandbox and found its forges. */
   admitted: Iterable<string>;
   /** Does the same for one more, or throws the reason why this run cannot work on it. */

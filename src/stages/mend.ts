@@ -13,7 +13,7 @@ import type { Services } from './services.ts';
 import type { SupervisedContext } from './supervisor.ts';
 import { type JudgedDraft, workbenchFor } from './workbench.ts';
 
-export interface Mended extends Climbed<JudgedDraft> {
+interface Mended extends Climbed<JudgedDraft> {
   /** What the audit of the models' work found. */
   audited: Finding[];
 }

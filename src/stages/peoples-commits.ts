@@ -8,7 +8,7 @@ import { FOR_CI, readTrailers, UNDO } from './fix-trailers.ts';
 /** `fresh` is the steps' commit on `base`, and `existing` the head of the row's branch. */
 type Commits = Record<'base' | 'fresh' | 'existing', string>;
 
-export interface KeptBranch {
+interface KeptBranch {
   head: string;
   findings: Finding[];
   repairs: Repair[];

@@ -14,7 +14,7 @@ import type { Services } from './services.ts';
 import type { SupervisedContext } from './supervisor.ts';
 import { type JudgedDraft, measure } from './workbench.ts';
 
-export interface Edit extends Omit<KnownFix, 'patch'> {
+interface Edit extends Omit<KnownFix, 'patch'> {
   start: JudgedDraft;
   tree: string;
   /** Called once the edit is vetted, and before anything that can be interrupted. */

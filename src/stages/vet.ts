@@ -12,7 +12,7 @@ import { OTHER_MANIFEST } from '../verify/tamper/other-languages.ts';
 import { editsBetween, type FileEdit, pathsBetween, pathsHolding, pathsIn } from '../workspace/file-edits.ts';
 import type { Mirror } from '../workspace/mirror.ts';
 
-export interface VetBench {
+interface VetBench {
   mirror: Mirror;
   base: string;
   secrets: Secrets;

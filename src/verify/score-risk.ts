@@ -6,7 +6,7 @@ import { describeFinding } from './describe.ts';
 import { CODE, LOCKFILE } from './tamper/file-kind.ts';
 import { OTHER_CODE } from './tamper/other-languages.ts';
 
-export interface RiskFacts {
+interface RiskFacts {
   baseline: Baseline;
   /** The baseline's. */
   eyesight: Eyesight;

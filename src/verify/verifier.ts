@@ -28,7 +28,7 @@ import {
 import { judgeBehaviour } from './run-time/judge-behaviour.ts';
 import { runServiceGates } from './run-time/service-gates.ts';
 
-export interface VerifierOptions extends Omit<CheckoutRequest, 'commit'> {
+interface VerifierOptions extends Omit<CheckoutRequest, 'commit'> {
   workspace: Workspace;
   ecosystem: Ecosystem;
   settings: GateSettings;

@@ -5,7 +5,7 @@ import { entriesOf } from './git.ts';
 import type { Mirror } from './mirror.ts';
 import { publicOrigin } from './public-origin.ts';
 
-export interface TreeEntry {
+interface TreeEntry {
   path: string;
   kind: 'file' | 'symlink' | 'submodule';
   object: string;

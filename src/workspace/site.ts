@@ -35,7 +35,7 @@ export interface Site {
   hold(folder: string): Promise<void>;
 }
 
-export interface SiteOptions {
+interface SiteOptions {
   dir: string;
   scratch: string;
   sandbox: Sandbox;

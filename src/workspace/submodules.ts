@@ -7,7 +7,7 @@ import { entriesOf } from './git.ts';
 const MAX_DEPTH = 4;
 
 /** Writes a commit of another repository into a folder. */
-export type WriteCommit = (source: string, commit: string, dir: string) => Promise<Checkout>;
+type WriteCommit = (source: string, commit: string, dir: string) => Promise<Checkout>;
 
 export async function writeSubmodules(parent: Checkout, writeCommit: WriteCommit, depth = 1): Promise<void> {
   const submodules = parent.entries.filter(({ kind }) => kind === 'submodule');

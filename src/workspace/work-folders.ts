@@ -10,7 +10,7 @@ const PLAIN_PATH = /^(\/(?!\.|node_modules)[\w.-]+)+$/;
 const LINK = 'checkouts';
 const HEARTBEAT_MS = 60_000;
 
-export interface WorkFolders {
+interface WorkFolders {
   /** On the cache's file system, so that what is made here can be renamed into it. */
   drafts: string;
   checkouts: string;

@@ -13,7 +13,7 @@ import { type Ownership, openWorkFolders, removeFolder, removeSmallFolder } from
 const MAX_TRANSFERS = 8;
 const FEW_FILES = 100;
 
-export interface WorkspaceOptions extends Ownership, Pick<MirrorOptions, 'authorize' | 'guard' | 'signs'> {
+interface WorkspaceOptions extends Ownership, Pick<MirrorOptions, 'authorize' | 'guard' | 'signs'> {
   cacheDir: string;
   sandbox: Sandbox;
   limits: Limits;

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { serve } from '../support/registry.ts';
 
-export interface Release {
+interface Release {
   name: string;
   version: string;
   requires?: string[];

@@ -2,13 +2,13 @@ import { deployed } from '../support/forge-story.ts';
 import type { Files } from '../support/registry.ts';
 
 /** What people can do to one repository and its row. */
-export interface Hands {
+interface Hands {
   onMain(files: Files): Promise<void>;
   onBranch(files: Files): Promise<void>;
   drover(command: string): Promise<void>;
 }
 
-export interface Kind {
+interface Kind {
   /** Out of a hundred. */
   share: number;
   files?: Files;

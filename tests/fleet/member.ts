@@ -11,7 +11,7 @@ import type { User } from '../support/story.ts';
 import { BOARD_AWAY } from './crew.ts';
 import { KINDS } from './kinds.ts';
 
-export interface World {
+interface World {
   user: User;
   gitea: TestGitea;
   org: TestOrganisation;

@@ -89,7 +89,7 @@ async function sceneOf<Forge extends TestForge>(user: User, forge: Forge) {
   };
 }
 
-export type Scene<Forge extends TestForge = TestForge> = Awaited<ReturnType<typeof sceneOf<Forge>>>;
+type Scene<Forge extends TestForge = TestForge> = Awaited<ReturnType<typeof sceneOf<Forge>>>;
 
 /** A `test` whose stories share one forge. Each has a user with its token, an organisation, and a migration `m.ts`. */
 export function storiesOn<Forge extends TestForge>(start: () => Promise<Forge>) {

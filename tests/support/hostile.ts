@@ -1,5 +1,5 @@
 /** What a test has set up for hostile code to miss: a folder that holds the file `secret`, and a listener on loopback. */
-export interface Aims {
+interface Aims {
   folder: string;
   port: string;
 }

@@ -9,7 +9,7 @@ export const LINEAR_KEY = 'lin_api_dummy0123456789';
 
 const MAX_COMPLEXITY = 10_000;
 
-export interface Answer {
+interface Answer {
   status: number;
   body: Json;
   headers?: Record<string, string | number>;

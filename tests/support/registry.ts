@@ -24,7 +24,7 @@ export async function writeFiles(dir: string, files: Files): Promise<void> {
   }
 }
 
-export interface Server {
+interface Server {
   url: string;
   close(): void;
 }

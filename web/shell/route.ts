@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useSyncExternalStore } from 'react';
 
 /** It lies in the fragment, because the server has one page, and answers any other path only to a token. */
-export interface Route {
+interface Route {
   path: string;
   params: URLSearchParams;
   /** The one that every page is narrowed to. */

@@ -2,7 +2,7 @@ import { createContext, useContext } from 'react';
 import type { Api } from '../api/client.ts';
 import type { Bearer } from '../api/shapes.ts';
 
-export interface Session {
+interface Session {
   api: Api;
   bearer: Bearer;
   maySteer: boolean;

@@ -41,7 +41,7 @@ export const COMMANDS: Record<Command, Wording> = {
 };
 export const COMMAND_NAMES = Object.keys(COMMANDS) as Command[];
 
-export interface Order {
+interface Order {
   command: Command;
   /** Each as the person saw it. */
   rows: readonly (SeenRow | RowSummary)[];

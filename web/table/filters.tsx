@@ -5,7 +5,7 @@ import { Risk, STATUSES, StatusBadge } from '../parts/badges.tsx';
 import { figure, visible } from '../parts/format.ts';
 import { href, type Params, useRoute } from '../shell/route.ts';
 
-export const NO_FILTERS: Params = { status: [], risk: [], owner: [], mine: [], cause: [], search: [] };
+const NO_FILTERS: Params = { status: [], risk: [], owner: [], mine: [], cause: [], search: [] };
 
 const TYPING_MS = 150;
 

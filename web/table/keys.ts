@@ -6,7 +6,7 @@ export interface Cursor {
   column: number;
 }
 
-export type KeyAction =
+type KeyAction =
   | { type: 'move'; to: Cursor; selects: boolean }
   | { type: 'command'; command: Command }
   | { type: 'enter' | 'open' | 'select' | 'select-all' | 'clear' };

@@ -3,7 +3,7 @@ import { reading, withQuery } from '../api/queries.ts';
 import type { RowPage, RowSummary } from '../api/shapes.ts';
 import { useSession } from '../shell/session.ts';
 
-export const PAGE_SIZE = 100;
+const PAGE_SIZE = 100;
 
 const FILTERS = ['migration', 'status', 'risk', 'owner', 'mine', 'cause', 'search', 'sort', 'order'];
 

@@ -11,7 +11,7 @@ import { wholeCharacters } from '../whole-characters.ts';
 import type { Gateway } from './gateway.ts';
 import { INSTALL, type Sdk } from './sdk.ts';
 
-export interface Session {
+interface Session {
   model: Model;
   task: Task;
   gateway: Gateway;

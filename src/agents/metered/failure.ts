@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** `throttled` and `passing` are tried again. `too-long` ends the run unfinished, and `refused` with an error. */
-export type FailureKind = 'throttled' | 'passing' | 'too-long' | 'refused';
+type FailureKind = 'throttled' | 'passing' | 'too-long' | 'refused';
 
 interface Details {
   /** The provider turned the request away or never got it, so it cost nothing. */

@@ -19,7 +19,7 @@ import {
   type Trailer,
 } from './export-format.ts';
 
-export interface ExportOptions {
+interface ExportOptions {
   /** Drover's own. */
   version: string;
   /** Gives an empty place to write to. It is called again when the export has to start again. */

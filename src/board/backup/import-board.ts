@@ -13,7 +13,7 @@ import { type Counts, cargoIn, readCargo, TRAVELLING, writeCargo } from './cargo
 import type { Moved } from './export-board.ts';
 import { damaged, type Export, readExport } from './read-export.ts';
 
-export interface ImportOptions {
+interface ImportOptions {
   /** Drover's own. */
   version: string;
   /** An empty folder with room for the board, which the caller removes. */

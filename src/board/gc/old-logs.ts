@@ -20,7 +20,7 @@ const REMOVED_TRANSCRIPT = JSON.stringify({
   text: 'This transcript was removed by drover gc.',
 } satisfies TranscriptEntry);
 
-export interface OldLogs {
+interface OldLogs {
   rows: number[];
   transcripts: number;
   transcriptBytes: number;

@@ -13,7 +13,7 @@ const SLICE_BYTES = 16 * 1024 * 1024;
 const ID_LENGTH = 64;
 
 /** Sizes by id. */
-export type Sizes = Map<string, number>;
+type Sizes = Map<string, number>;
 
 /**
  * The attachments from before `before` that nothing names: no cell, note, record or reason, and no attachment that

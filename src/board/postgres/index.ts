@@ -5,7 +5,7 @@ import { Traits } from '../traits.ts';
 import { Doorbell } from './doorbell.ts';
 import { type Patience, patiently, patientPool } from './patient-pool.ts';
 
-export interface PostgresOptions {
+interface PostgresOptions {
   leaseMs?: number;
   warn?(text: string): void;
 }

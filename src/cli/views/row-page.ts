@@ -15,7 +15,7 @@ import { handOverSections, repairLines } from './hand-over.ts';
 import { costOf, runLines, totalOf } from './spend.ts';
 import { columns, indent, oneLine, paint, paintStatus, plain } from './text.ts';
 
-export interface RowPage extends StoredRow {
+interface RowPage extends StoredRow {
   diff: string | null;
   awaited: Row[];
   events: RowEvent[];

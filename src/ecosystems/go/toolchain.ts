@@ -17,7 +17,7 @@ export interface GoToolchain {
   root: string;
 }
 
-export interface WantedGo {
+interface WantedGo {
   /** The `go` line: nothing older can build the project. */
   least: string;
   /** The `toolchain` line, which Go reads as "this one or newer". */

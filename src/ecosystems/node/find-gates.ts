@@ -28,7 +28,7 @@ const TOOLS_BY_KIND: [GateKind, RegExp][] = [
   ['build', /^(tsc|babel|webpack|rollup|tsup|esbuild|rimraf|rm|mkdir|cp)$/],
 ];
 
-export interface Manager {
+interface Manager {
   name: string;
   /** Whether it runs a script's `pre` and `post` scripts. */
   runsHooks: boolean;

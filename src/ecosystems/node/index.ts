@@ -13,7 +13,7 @@ import { readProject } from './packages/project.ts';
 import { nodePart } from './part.ts';
 import { nodeProject } from './project.ts';
 
-export interface NodeAdapter extends Adapter {
+interface NodeAdapter extends Adapter {
   /** The `project` has paths relative to its own folder. */
   openWith(place: Place, wanted: WantedToolchain): Promise<{ project: Project; part: Part }>;
 }

@@ -1,4 +1,4 @@
-export interface MatchingLine {
+interface MatchingLine {
   file: string;
   line: number;
   match: RegExpMatchArray;

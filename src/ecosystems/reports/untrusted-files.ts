@@ -53,7 +53,7 @@ export async function* linesInside(root: string, path: string): AsyncGenerator<{
   }
 }
 
-export interface Listing {
+interface Listing {
   files: string[];
   directories: string[];
   /** False if there were more than `maxEntries`. */

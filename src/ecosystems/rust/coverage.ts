@@ -7,7 +7,7 @@ import type { LlvmTools } from './llvm-tools.ts';
 import { sourceLines } from './own-source.ts';
 import type { Session } from './session.ts';
 
-export type Coverage = Pick<TestReport, 'executed' | 'missedLines' | 'unmeasured'>;
+type Coverage = Pick<TestReport, 'executed' | 'missedLines' | 'unmeasured'>;
 
 export const UNMEASURED: Coverage = { executed: {}, unmeasured: true };
 const MAX_BYTES = 200_000_000;

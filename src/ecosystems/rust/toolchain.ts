@@ -22,7 +22,7 @@ export interface RustToolchain {
   readOnly: string[];
 }
 
-export interface WantedRust {
+interface WantedRust {
   channel?: string;
   /** The highest `rust-version`. */
   least?: string;

@@ -7,7 +7,7 @@ import type { Row } from '../../model/row.ts';
 import { TICKET_ORIGIN } from './origin.ts';
 
 /** What has passed between a row and its ticket. */
-export interface Dealings {
+interface Dealings {
   /** The ticket has called the row off. That is acted on once, so a person's retry stands. */
   calledOff?: boolean;
   phase?: Phase;

@@ -9,7 +9,7 @@ import { Hearing } from '../hearing.ts';
 import { Pair } from './pair.ts';
 import { type PassNeeds, takeIn } from './pass.ts';
 
-export interface MirrorOptions extends Pick<PassNeeds, 'board' | 'migration' | 'note'> {
+interface MirrorOptions extends Pick<PassNeeds, 'board' | 'migration' | 'note'> {
   env: NodeJS.ProcessEnv;
   /** From `--poll`. The migration's own setting comes first. */
   pollMs?: number;

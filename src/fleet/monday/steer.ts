@@ -12,7 +12,7 @@ import { remark } from './link.ts';
 import type { Pair } from './pair.ts';
 import { type Scene, textFor } from './scene.ts';
 
-export interface Steering extends Scene {
+interface Steering extends Scene {
   board: Board;
   allowed: MondaySettings['steer'];
   people: readonly Person[];

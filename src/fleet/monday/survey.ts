@@ -6,7 +6,7 @@ import { tagOf } from './fields.ts';
 import type { Pair } from './pair.ts';
 import { type Scene, textFor } from './scene.ts';
 
-export interface Survey {
+interface Survey {
   /** The pairs whose items were asked for. One with no `item` then has none on monday.com. */
   looked: Pair[];
   /** Further items that carry the tag of a row. */
@@ -14,7 +14,7 @@ export interface Survey {
 }
 
 /** Whether the item is known to need a look, whatever the log says. */
-export function isBehind(pair: Pair, scene: Scene): boolean {
+function isBehind(pair: Pair, scene: Scene): boolean {
   const { link, stored } = pair;
   if (link.removedAt) return link.removedAt !== versionOf(stored);
   if (link.unansweredAt !== undefined || link.doubtedAt !== undefined) return true;

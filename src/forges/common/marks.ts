@@ -9,7 +9,7 @@ import type { ForgeOptions } from '../forge.ts';
 const GRACE_MS = 5000;
 
 /** Says that a write is under way, until it is released or no longer renewed. */
-export interface Mark {
+interface Mark {
   /** `false` while another attempt has it. */
   claim(): Promise<boolean>;
   renew(): Promise<unknown>;

@@ -1,4 +1,4 @@
-export interface Comments {
+interface Comments {
   /** Tells apart the comments that Drover keeps on one pull request. */
   topic?: string;
   /** Those written with Drover's account, oldest first. */

@@ -6,7 +6,7 @@ import { markOf } from './marks.ts';
 const BEAT_MS = 1000;
 const POLL_MS = 200;
 
-export interface Write<Result> {
+interface Write<Result> {
   /** The same for every attempt at it. */
   key: string;
   /** The result, if an attempt has taken effect. */

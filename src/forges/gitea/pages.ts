@@ -5,7 +5,7 @@ import type { Api } from './api.ts';
 const LIMIT = 50;
 const MOST_PAGES = 1000;
 
-export interface Page<Item> {
+interface Page<Item> {
   items: Item[];
   last: boolean;
 }

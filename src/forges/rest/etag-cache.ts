@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
-export interface Kept {
+interface Kept {
   etag: string;
   /** `RestOptions.etagOf` gave this very ETag, so it can be trusted to give the one for another token. */
   derivable: boolean;

@@ -8,7 +8,7 @@ import { failureOf, isThrottled, pauseAskedIn, withoutSecrets } from './failure.
 import { Pacer } from './pacer.ts';
 import type { RestOptions } from './rest.ts';
 
-export interface Call extends Omit<Outgoing, 'headers'> {
+interface Call extends Omit<Outgoing, 'headers'> {
   write: boolean;
   expect?: readonly number[];
   /** Ask without an ETag. */

@@ -1,6 +1,6 @@
 import { componentsOf, type Edges, reachedFrom } from '../components.ts';
 
-export type Cut = readonly [from: number, to: number];
+type Cut = readonly [from: number, to: number];
 
 type Cost = (from: number, to: number) => number;
 

@@ -18,7 +18,7 @@ export interface Obstacle {
   names: string[];
 }
 
-export interface Needs {
+interface Needs {
   /** The files that must move first, with the names that it takes from each. */
   files: Map<string, string[]>;
   /** Those of them that it re-exports. */

@@ -1,6 +1,6 @@
 import type { Components } from '../components.ts';
 
-export interface Ranked {
+interface Ranked {
   obstacle: number;
   /** The files that can move once this one and all before it are out of the way, and not sooner. */
   frees: number;

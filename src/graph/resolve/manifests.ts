@@ -5,7 +5,7 @@ import picomatch from 'picomatch';
 import { parseDocument } from 'yaml';
 import type { Listing } from '../listing.ts';
 
-export type Manifest = Record<string, unknown>;
+type Manifest = Record<string, unknown>;
 
 const DEPENDENCY_FIELDS = ['dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies'];
 const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock'];

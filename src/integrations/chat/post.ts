@@ -1,7 +1,7 @@
 import { type Reply, request } from '../request.ts';
 import type { Delivery } from './news.ts';
 
-export interface Post {
+interface Post {
   /** What errors call the receiver, since a webhook's address is its secret. */
   name: string;
   url: string;

@@ -4,7 +4,7 @@ import type { Delivery, News } from './news.ts';
 import { post, retryAtOf } from './post.ts';
 import { slackMessage } from './slack-message.ts';
 
-export interface SlackBot {
+interface SlackBot {
   token: string;
   apiUrl: string;
 }

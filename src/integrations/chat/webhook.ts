@@ -5,7 +5,7 @@ import { withoutMentions } from './mentions.ts';
 import type { Delivery, News } from './news.ts';
 import { post } from './post.ts';
 
-export interface Webhook {
+interface Webhook {
   url: string;
   /** Signs the body. */
   secret?: string;

@@ -13,7 +13,7 @@ export interface Operation {
   fields: string;
 }
 
-export interface Answer<Data> {
+interface Answer<Data> {
   data: Data;
   /** Only a mutation is answered in part. */
   faults: Fault[];

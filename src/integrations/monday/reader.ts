@@ -9,7 +9,7 @@ export interface Person {
   email: string;
 }
 
-export interface Overview {
+interface Overview {
   /** The user whose token it is. */
   me: string;
   columns: string[];

@@ -18,7 +18,7 @@ export interface ItemWrite {
   values: Readonly<Record<string, unknown>>;
 }
 
-export type Result<Made> = { made: Made } | { fault: Fault };
+type Result<Made> = { made: Made } | { fault: Fault };
 
 interface Mutation {
   field: string;

@@ -6,7 +6,7 @@ import { codeOf, DroverError, messageOf } from '../../model/errors.ts';
 import { type Admit, lookupOf } from './admit.ts';
 
 /** An HTTP proxy on loopback. Each request, and so each redirect, is admitted on its own. */
-export interface Proxy {
+interface Proxy {
   url: string;
   port: number;
   /** Why requests were turned away, as few clients show a proxy's words. */

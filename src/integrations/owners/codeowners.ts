@@ -4,7 +4,7 @@ import { github } from './github.ts';
 import { gitlab, HEADING } from './gitlab.ts';
 import type { OwnerFile } from './within-limits.ts';
 
-export type ForgeKind = 'github' | 'gitlab' | 'gitea';
+type ForgeKind = 'github' | 'gitlab' | 'gitea';
 
 /** A forge reads only the first of its files that exists. */
 export const CODEOWNERS_FILES: Readonly<Record<ForgeKind, readonly string[]>> = {

@@ -9,7 +9,7 @@ export interface Point {
   value: number;
 }
 
-export interface Answer {
+interface Answer {
   /** By the series' labels, as PromQL writes them. */
   series: Map<string, Point[]>;
   /** With any of these, the data may be partial. */

@@ -5,7 +5,7 @@ import type { Todo, WorkflowStep } from './convert/items.ts';
 import type { Translation } from './translate.ts';
 
 /** What a model is asked in each phase, about the blocks that no rule converts. */
-export interface Questions extends Record<'extract' | 'draft' | 'review' | 'plan', Step> {
+interface Questions extends Record<'extract' | 'draft' | 'review' | 'plan', Step> {
   /** The steps for each block, but for those that the review found fault with. */
   drafts(repo: Repo): Promise<Map<string, WorkflowStep[]>>;
   /** For the person who approves. */

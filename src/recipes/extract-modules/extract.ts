@@ -17,7 +17,7 @@ import { dirname, extname, join } from './paths.ts';
 import { findSwitch, originalAt, relocated, writeSwitches } from './switch.ts';
 import { stubText } from './switch-text.ts';
 
-export interface Extraction {
+interface Extraction {
   files: readonly string[];
   flag: string;
   /** The version that holds the files, where the package is in another repository. */

@@ -7,7 +7,7 @@ const SETTING = /(isOn\(\s*(['"])([\w.-]+)\2,\s*)(\d+)(?=,?\s*\))/;
 
 export const isFlagsModule = (path: string): boolean => /(^|\/)extraction-flags(\.d)?\.[cm]?[jt]s$/.test(path);
 
-export interface Setting {
+interface Setting {
   flag: string;
   percent: number;
 }

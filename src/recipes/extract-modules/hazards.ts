@@ -6,7 +6,7 @@ import { type Traits, traitsOf } from './module-traits.ts';
 import type { Monolith } from './monolith.ts';
 import type { Packed } from './parcel.ts';
 
-export interface Assessment {
+interface Assessment {
   /** Otherwise the old path only passes the package's module on. */
   flagged: boolean;
   findings: Finding[];

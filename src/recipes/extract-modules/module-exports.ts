@@ -1,7 +1,7 @@
 import { declaredBy, dottedName, type Node, programOf, targetOf } from 'drover/toolkit';
 import type { Monolith } from './monolith.ts';
 
-export interface ModuleExports {
+interface ModuleExports {
   /** Values that the flag chooses. Of a class, or of a name that is a type too, `type` gives the declaration. */
   switched: { name: string; type?: Node }[];
   /** Those that are the same on both sides: literals, enums, and what it only passes on. */

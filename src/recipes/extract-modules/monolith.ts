@@ -25,7 +25,7 @@ export interface Package {
 }
 
 /** What the board knows beyond the files. */
-export interface Standing {
+interface Standing {
   moving?: ReadonlySet<string>;
   staying?: ReadonlySet<string>;
 }

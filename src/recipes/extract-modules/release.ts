@@ -3,7 +3,7 @@ import { awaiting, type Outcome, planningOf } from 'drover/toolkit';
 import type { Release } from './options.ts';
 import { CELL, filesOf, flagOf } from './units.ts';
 
-export interface ReleaseState {
+interface ReleaseState {
   /** Percentages: the step that is due, and the one that users are known to have. */
   wanted: number;
   confirmed: number;

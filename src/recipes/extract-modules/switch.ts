@@ -9,7 +9,7 @@ import { basename, dirname, extname, join, relativeTo, specifierFor, withoutExte
 import { respecified } from './rewrite-imports.ts';
 import { type Original, stubText, switchText } from './switch-text.ts';
 
-export interface Switch {
+interface Switch {
   index: string;
   legacy: string;
 }
@@ -32,7 +32,7 @@ export function findSwitch(monolith: Monolith, file: string): (Switch & { flagFi
 }
 
 /** Where the new implementations are. */
-export interface Moved {
+interface Moved {
   specifierOf(file: string): string;
   /** The new paths of assets that moved, by their old ones. */
   assets: ReadonlyMap<string, string>;

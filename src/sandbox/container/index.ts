@@ -17,7 +17,7 @@ import { collectAbandoned, LOANS_FILE, OWNER_LABEL, startWarden } from './warden
 const DEFAULT_CPUS = 2;
 const DEFAULT_PROCESSES = 4096;
 
-export interface ContainerOptions {
+interface ContainerOptions {
   /** Holds `DROVER_CONTAINER_ENGINE`, `DROVER_SANDBOX_IMAGE` and the engine's own settings. */
   env: Environment;
   /** Directories that stay out of view even when they lie under a system directory. */

@@ -49,7 +49,7 @@ export function placeIn(sandbox: Sandbox): Place {
   };
 }
 
-export interface Listener {
+interface Listener {
   port: number;
   calls(): number;
   /** A Node script that prints the listener's greeting, or the code of its error. */

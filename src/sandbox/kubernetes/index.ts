@@ -17,7 +17,7 @@ const USUAL_CPUS = 2;
 const DOWNLOADS_AT_ONCE = 4;
 const TRIAL: Shape = { volumes: ['/tmp'], memoryBytes: ATTENDANT_BYTES, cpus: 1, seconds: 60 };
 
-export interface KubernetesOptions {
+interface KubernetesOptions {
   env: NodeJS.ProcessEnv;
   /** Caches that are not worth their transfer. A command finds them empty, and what it adds is dropped. */
   unshared?: readonly string[];

@@ -11,7 +11,7 @@ import { witnesses } from './witnesses.ts';
 
 const TIDY_MS = 60_000;
 
-export interface Supply {
+interface Supply {
   /** A pod that has run nothing, and whose network was seen to be shut. It is never handed out again. */
   take(need: Shape): Promise<Pod>;
   /** Tries the cluster with one pod. */

@@ -1,7 +1,7 @@
 import type { Pod } from './pod.ts';
 import { meets, type Shape } from './pod-spec.ts';
 
-export interface WarmPods {
+interface WarmPods {
   take(need: Shape): Promise<Pod>;
   /** Replaces those that have ended or grown too old. */
   renew(): Promise<void>;

@@ -16,7 +16,7 @@ const RETRY_MS = 250;
 const SHAPE: Shape = { volumes: [], memoryBytes: 128 * 2 ** 20, cpus: 1, seconds: 12 * 3600 };
 const STILL_NEEDED: Shape = { ...SHAPE, seconds: 600 };
 
-export interface Witnesses {
+interface Witnesses {
   /** Makes sure that both run, so that they start beside the pod that they will test. */
   ready(): Promise<unknown>;
   /** Throws unless the pod's traffic is seen to be stopped both ways. The pod must have run nothing yet. */

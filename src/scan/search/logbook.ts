@@ -1,6 +1,6 @@
 import { type Failure, type Failures, Inconclusive, nameOfSet, type Step, type Trial } from './trial.ts';
 
-export interface Entry<Update> {
+interface Entry<Update> {
   updates: readonly Update[];
   trials: Trial[];
 }

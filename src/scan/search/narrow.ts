@@ -3,7 +3,7 @@ import { holdsAll, type Step } from './trial.ts';
 
 type Unit<Update> = readonly Update[];
 
-export interface Narrowing<Update extends Step> {
+interface Narrowing<Update extends Step> {
   book: Logbook<Update>;
   /** Trials at a time. More than two would buy little time with many more runs. */
   width: number;

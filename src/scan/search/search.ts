@@ -13,7 +13,7 @@ export interface Suspicion {
   certain: boolean;
 }
 
-export interface SearchOptions<Update extends Step> {
+interface SearchOptions<Update extends Step> {
   book: Logbook<Update>;
   bonds: Bonds<Update>;
   suspect(update: Update, failures: Failures): Suspicion;

@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { DroverError } from '../../model/errors.ts';
 
-export interface Rate {
+interface Rate {
   burst: number;
   perSecond: number;
 }

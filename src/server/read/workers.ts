@@ -2,7 +2,7 @@ import type { Board } from '../../board/board.ts';
 import { summaryOf } from '../../board/roster.ts';
 import type { WorkerSummary } from '../../model/worker.ts';
 
-export interface Workforce {
+interface Workforce {
   /** Only a board on PostgreSQL can have workers. */
   isShared: boolean;
   workers: WorkerSummary[];

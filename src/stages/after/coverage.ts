@@ -9,7 +9,7 @@ export interface Coverage {
   troubled: number;
 }
 
-export interface Window {
+interface Window {
   from: number;
   to: number;
   everyMs: number;

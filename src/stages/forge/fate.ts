@@ -4,7 +4,7 @@ import type { PullRequestCell } from '../../model/pull-request.ts';
 import { adoptedBy, type Reason, type Row } from '../../model/row.ts';
 import type { Services } from '../services.ts';
 
-export type Fate = { status: 'merged' | 'closed' | 'skipped' | 'done'; reason?: Reason; pr?: PullRequestCell };
+type Fate = { status: 'merged' | 'closed' | 'skipped' | 'done'; reason?: Reason; pr?: PullRequestCell };
 
 /** The heads that were pushed for this row. They show a pull request to be its own, if a crash lost the number. */
 export const PUSHED: NoteName = 'fact:pushed';

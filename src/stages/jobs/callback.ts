@@ -9,7 +9,7 @@ import { codeOf, DroverError } from '../../model/errors.ts';
 import type { Send } from './delivery.ts';
 import { requestOf, stateOf } from './job.ts';
 
-export interface Caller {
+interface Caller {
   admit: Admit;
   /** The key of the signature. */
   secret(): Promise<string>;

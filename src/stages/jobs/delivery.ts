@@ -10,7 +10,7 @@ export const ENDED: readonly Status[] = ['done', 'stuck', 'skipped', 'closed'];
 /** Says in a few words what became of the report. It throws a `DroverError` where trying again would not help. */
 export type Send = (row: Row, report: JobReport, context: StageContext) => Promise<string>;
 
-export interface Dispatcher {
+interface Dispatcher {
   mask(text: string): string;
   warn(text: string): void;
 }

@@ -13,7 +13,7 @@ import type { Services } from '../services.ts';
 import { DELIVERIES, type JobReport, type JobRequest, LOCATED, REPORT, requestOf, STARTS, TRIES } from './job.ts';
 import { type Teller, tellPending } from './tell-forge.ts';
 
-export interface JobMeans extends Pick<Services, 'crew' | 'board'>, Teller {
+interface JobMeans extends Pick<Services, 'crew' | 'board'>, Teller {
   /** Opened for the first job, so that a server which gets none needs no sandbox. */
   machinery(): Promise<Pick<Services, 'workspace' | 'ecosystem' | 'parts'>>;
   /** The operator's, for what a request has no field. */

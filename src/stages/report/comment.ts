@@ -4,13 +4,13 @@ import type { HandOver, Repair } from '../../model/repair.ts';
 import { adoptedBy, type Row } from '../../model/row.ts';
 import type { Anomaly } from '../after/watch.ts';
 
-export interface Comment {
+interface Comment {
   text: string;
   /** Otherwise it only replaces an earlier comment, and notifies nobody. */
   worthPosting: boolean;
 }
 
-export interface CommentFacts {
+interface CommentFacts {
   row: Row;
   anomaly?: Anomaly;
   /** What the forge would not do when the pull request was opened. */

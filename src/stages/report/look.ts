@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
 import { cellsOf, type Row } from '../../model/row.ts';
 
-export interface Place {
+interface Place {
   /** `file`, or `file:line`. */
   place?: string;
   why: string;

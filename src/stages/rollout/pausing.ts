@@ -2,7 +2,7 @@ import type { Board } from '../../board/board.ts';
 import { pause, resume, storedPause } from './breaker.ts';
 
 /** A person's pause or resume. Rows have events, and a migration has these. */
-export interface PauseEvent {
+interface PauseEvent {
   at: string;
   person: string;
   action: 'pause' | 'resume';

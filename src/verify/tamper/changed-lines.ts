@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import type { FileEdit } from '../../workspace/file-edits.ts';
 
-export interface ChangedLines {
+interface ChangedLines {
   /** With their numbers after the edit. */
   added: { text: string; line: number }[];
   removed: string[];

@@ -20,7 +20,7 @@ export interface Scene extends Repository {
   scope: readonly string[] | 'anything' | 'source';
 }
 
-export interface Inspection {
+interface Inspection {
   offences: Offence[];
   kinds: Map<string, FileKind>;
 }

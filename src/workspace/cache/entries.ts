@@ -7,7 +7,7 @@ export type Kind = 'mirrors' | 'toolchains' | 'packages' | 'forge-replies' | 'ot
  * When an entry may go. `unused`: while no run has the cache open, as a run remembers where such things are.
  * `idle`: also once no run has marked it for a day. `always`: its readers take a missing one for a miss.
  */
-export type Removable = 'unused' | 'idle' | 'always';
+type Removable = 'unused' | 'idle' | 'always';
 
 interface Shelf {
   folder: string;

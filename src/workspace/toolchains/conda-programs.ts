@@ -5,7 +5,7 @@ import { ensureEntry, finishedEntry } from './cache-entry.ts';
 import { micromambaIn } from './conda-forge.ts';
 import type { Environment } from './toolchain.ts';
 
-export interface ProgramRequest {
+interface ProgramRequest {
   /** As conda writes them: `python=3.12`, `gradle`. */
   specs: readonly string[];
   /** A file that a whole installation has, such as `bin/python`. */

@@ -12,7 +12,7 @@ import type { Environment, NodeSource, NodeToolchain } from './toolchain.ts';
 
 export type { NodeToolchain } from './toolchain.ts';
 
-export interface NodeToolchainsOptions {
+interface NodeToolchainsOptions {
   cacheDir: string;
   env: Environment;
   signal?: AbortSignal;

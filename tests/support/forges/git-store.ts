@@ -37,7 +37,7 @@ export interface StoredRepository {
   refuse(rule: PushRule): Promise<() => Promise<void>>;
 }
 
-export interface GitStoreOptions {
+interface GitStoreOptions {
   /** `true` lets in, `false` is a 401, and a status with a message refuses in the forge's own words. */
   authorize(request: { user: string; password: string; path: string; push: boolean }): Verdict | Promise<Verdict>;
   /** Runs after a push over HTTP, before the pusher hears that it is done. */

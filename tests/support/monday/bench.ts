@@ -12,7 +12,7 @@ export const STATUS = 'Drover status';
 export const SAYS = 'Drover says';
 export const { signal } = new AbortController();
 
-export interface MirrorBench extends Bench {
+interface MirrorBench extends Bench {
   monday: Monday;
   account: Account;
   notes: string[];

@@ -12,7 +12,7 @@ export interface Call {
   query: string;
 }
 
-export interface Canned {
+interface Canned {
   status: number;
   body: unknown;
   headers?: Record<string, string>;

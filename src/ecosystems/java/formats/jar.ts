@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import { inflateRawSync } from 'node:zlib';
 
-export interface JarEntry {
+interface JarEntry {
   name: string;
   deflated: boolean;
   size: number;

@@ -6,7 +6,7 @@ import { catalogDeclarations } from './catalog.ts';
 import { gradleFiles } from './layout.ts';
 import { scriptDeclarations, variablesIn, withoutComments } from './scripts.ts';
 
-export interface GradleModel extends Model {
+interface GradleModel extends Model {
   /** The majors of the JDKs that the scripts ask for as toolchains. */
   toolchains: number[];
   levels: string[];

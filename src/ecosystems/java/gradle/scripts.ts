@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Declaration, Spot } from '../build.ts';
 import { isUnder } from '../formats/manifest.ts';
 
-export interface Variable extends Spot {
+interface Variable extends Spot {
   variable: string;
   value: string;
 }

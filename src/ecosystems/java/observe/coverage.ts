@@ -11,7 +11,7 @@ import { type Source, sourcesIn } from './sources.ts';
 
 type Coverage = Pick<TestReport, 'executed' | 'missedLines' | 'unmeasured'>;
 
-export interface Meter {
+interface Meter {
   /** For the tests' JVM. */
   option: string;
   readOnly: string[];

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { programsOnPath } from '../../../workspace/toolchains/installed.ts';
 import type { Environment } from '../../../workspace/toolchains/toolchain.ts';
 
-export type Product = 'java' | 'maven' | 'gradle';
+type Product = 'java' | 'maven' | 'gradle';
 
 const PROGRAMS: Record<Product, string> = { java: 'javac', maven: 'mvn', gradle: 'gradle' };
 

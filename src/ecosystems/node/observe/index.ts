@@ -11,7 +11,7 @@ import { installProbe } from './install-probe.ts';
 import { readJournals } from './journals.ts';
 import { readV8Dumps } from './v8-dumps.ts';
 
-export interface TestRun {
+interface TestRun {
   checkout: string;
   /** Where the command starts: the checkout, or a package in it. */
   cwd: string;
@@ -25,7 +25,7 @@ export interface TestRun {
   loaded?: Set<string>;
 }
 
-export interface Observation {
+interface Observation {
   /** To add to the command's environment. */
   env: Record<string, string>;
   /** To put first on PATH, so that a command which sets NODE_OPTIONS keeps the probe. Mostly empty. */

@@ -13,7 +13,7 @@ interface Site {
   coverage: boolean;
 }
 
-export interface InstalledProbe {
+interface InstalledProbe {
   env: Record<string, string>;
   path: string[];
   probe: string;

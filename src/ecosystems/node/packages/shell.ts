@@ -12,7 +12,7 @@ import type { Tools } from './tools.ts';
 /** Set by the site or by the system, so never blanked on behalf of a project's rc file. */
 const ALWAYS_SET = new Set(['CI', 'HOME', 'LANG', 'PATH', 'PWD', 'TMPDIR', 'TZ']);
 
-export interface ShellParts {
+interface ShellParts {
   cacheDir: string;
   scratch: string;
   node: NodeToolchain;

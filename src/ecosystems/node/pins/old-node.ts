@@ -4,7 +4,7 @@ import { EDITED_FORMATS } from './formats/all.ts';
 import type { PinSource, Role } from './pin.ts';
 import { scan } from './scan.ts';
 
-export interface OldNode {
+interface OldNode {
   /** A semver range, such as `18.12.1` or `18`. */
   range: string;
   /** Names the file, and the other pins when they disagree. */

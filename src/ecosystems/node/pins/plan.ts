@@ -10,7 +10,7 @@ import { applySplices } from './splice.ts';
 import { lineOf, lineStarts } from './syntax/lines.ts';
 import { parseTarget, type Target } from './target.ts';
 
-export interface PinPlan {
+interface PinPlan {
   /** The whole new text of each file that changes, with its BOM. */
   edits: { path: string; text: string }[];
   findings: Finding[];

@@ -7,7 +7,7 @@ export function quietly(observe: () => void): void {
   }
 }
 
-export interface Observer<Self> {
+interface Observer<Self> {
   before?(self: Self, args: unknown[]): void;
   /** Also called when the method throws. */
   after?(self: Self, args: unknown[]): void;

@@ -7,7 +7,7 @@ import path from 'node:path';
  * - `host` runs the repository's code, if at all, through CommonJS or `vm`, so coverage can wait until it does.
  * - `program` is anything else.
  */
-export type Role = 'launcher' | 'tool' | 'host' | 'program';
+type Role = 'launcher' | 'tool' | 'host' | 'program';
 
 const names = (list: string): Set<string> => new Set(list.split(/\s+/));
 

@@ -3,7 +3,7 @@ import { compileFunction } from 'node:vm';
 import type { Finding } from '../../../model/finding.ts';
 import type { Nodes, SourceRule } from './source-rule.ts';
 
-export interface Outcome {
+interface Outcome {
   findings: Finding[];
   /** After the first fix on offer. */
   files: Record<string, string>;

@@ -3,7 +3,7 @@ import type { Source } from './source.ts';
 import { argumentsOf, is, keyOf, parentBy, partsOf, type Syntax, stringOf } from './syntax.ts';
 
 /** A place that loads a module: a call, or an `import` or `export` statement. */
-export interface Load {
+interface Load {
   /** Without `node:`, and with `fs/promises` as `fs.promises`, the other way to reach it. */
   module: string;
   node: Syntax;

@@ -5,7 +5,7 @@ import { scriptOf } from './script-of.ts';
 import { shippedFiles } from './shipped-files.ts';
 import { Source } from './source.ts';
 
-export interface Searched<Found> {
+interface Searched<Found> {
   source: Source;
   role: FileRole;
   /** How to write it back. Absent where `source` is only the script that was taken out of the file. */

@@ -22,7 +22,7 @@ export interface Spot {
   harmless?: boolean;
 }
 
-export interface SourceSearch<Found extends Spot> {
+interface SourceSearch<Found extends Spot> {
   code: string;
   find(source: Source, nodes: Nodes, role: FileRole): Found[];
   /** Fills `source.imported`. */

@@ -10,7 +10,7 @@ import { parseVersion } from '../syntax/version.ts';
 import { online } from './online.ts';
 import { downloadingPip } from './pip-command.ts';
 
-export interface Order {
+interface Order {
   project?: Project;
   grant?: Grant;
   /** Lines of a requirements file. */
@@ -20,7 +20,7 @@ export interface Order {
   preferred?: ReadonlyMap<string, string>;
 }
 
-export interface Wheels {
+interface Wheels {
   result: CommandResult;
   folder: string;
   wheels: { name: string; version: string; path: string }[];

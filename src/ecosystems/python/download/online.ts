@@ -11,7 +11,7 @@ import { PIP_QUIET } from './pip-command.ts';
 import { reachOf } from './reach.ts';
 import { type Route, routeOf } from './route.ts';
 
-export interface Access {
+interface Access {
   /** No code of a repository or a package will run, so the user's logins and the common cache may be used. */
   trusted: boolean;
   project?: Project;

@@ -7,7 +7,7 @@ import { listAt, parseToml, tableAt, textAt, textsAt } from '../syntax/toml-valu
 import { toxIni, toxToml } from './tox.ts';
 
 /** The commands of one CI job, tox environment or task, which run in the project's folder. */
-export interface Script {
+interface Script {
   lines: string[];
   /** The versions of Python that it names. */
   pythons: string[];

@@ -6,7 +6,7 @@ import type { Project } from '../manifests/project.ts';
 import { pinOf } from '../syntax/range.ts';
 import { sameVersion } from '../syntax/version.ts';
 
-export interface NewPin {
+interface NewPin {
   name: string;
   version: string;
   /** Where the file has it already. */

@@ -13,7 +13,7 @@ import { lockFindings } from './lock-findings.ts';
 
 type Staged = CommandResult & { lock?: string };
 
-export interface Staging {
+interface Staging {
   project: Project;
   grant?: Grant;
   /** The lockfile to start from. */

@@ -1,7 +1,7 @@
 import { normalName } from '../syntax/requirement.ts';
 import { listAt, parseToml, textAt, textsAt, valueAt } from '../syntax/toml-values.ts';
 
-export interface Locked {
+interface Locked {
   name: string;
   version: string;
   /** Where a package is locked at several versions: this one is for those who meet any of these. */

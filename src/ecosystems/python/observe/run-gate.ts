@@ -11,7 +11,7 @@ import { freshFolder, type Session } from '../session.ts';
 import { type Journals, readJournals } from './journals.ts';
 import { pythonFailure } from './python-failure.ts';
 
-export interface Observed {
+interface Observed {
   attempt: Attempt;
   /** The files of installed packages that were imported, where that is known. */
   modules?: Set<string>;

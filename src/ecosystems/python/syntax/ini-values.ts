@@ -1,4 +1,4 @@
-export interface IniLine {
+interface IniLine {
   section: string;
   key: string;
   text: string;

@@ -9,7 +9,7 @@ import { admits } from '../syntax/range.ts';
 import { installedPythons } from './installed-pythons.ts';
 import { describePython, type Interpreter } from './interpreter.ts';
 
-export interface Wanted {
+interface Wanted {
   /** The first that an installed Python fits is taken. The last one must hold. */
   ranges: string[];
   /** The file that asks for it. */
@@ -43,7 +43,7 @@ export async function wantedPython(root: string, { dir, members, habits }: Proje
   };
 }
 
-export type ChoosePython = (wanted: Wanted, signal?: AbortSignal) => Promise<Interpreter>;
+type ChoosePython = (wanted: Wanted, signal?: AbortSignal) => Promise<Interpreter>;
 
 export function pythonChooser(options: AdapterOptions): ChoosePython {
   const described = memoise<Interpreter | undefined>();

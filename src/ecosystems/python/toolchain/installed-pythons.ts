@@ -6,7 +6,7 @@ import { programsOnPath } from '../../../workspace/toolchains/installed.ts';
 import type { Environment } from '../../../workspace/toolchains/toolchain.ts';
 import { compareVersions } from '../syntax/version.ts';
 
-export interface Candidate {
+interface Candidate {
   program: string;
   /** What its path says, such as `3.12`. It spares running those that cannot fit. */
   series?: string;

@@ -1,7 +1,7 @@
 import type { Check } from '../../../model/check.ts';
 
 /** Where a result came from. A check's `run` lists its sources, with the one that decided its state first. */
-export type Source =
+type Source =
   | { type: 'status'; id: number }
   | { type: 'check-run'; id: number }
   /** With no `job` it is the workflow run as a whole. */

@@ -28,8 +28,7 @@ export interface ConvertOptions {
 }
 
 /** A variable of Groovy's own, which no command sees. */
-export type Variable =
-  { value: Value; isImage?: boolean } | { items: Value[] } | { closure: Closure } | { isLost: true };
+type Variable = { value: Value; isImage?: boolean } | { items: Value[] } | { closure: Closure } | { isLost: true };
 
 const MAX_STEPS = 2000;
 

@@ -52,7 +52,7 @@ function declaredIn({ env, conversion }: Scope): Record<string, string> {
   );
 }
 
-export interface Command extends Partial<Step> {
+interface Command extends Partial<Step> {
   dialect?: Dialect;
   name?: string;
   id?: string;

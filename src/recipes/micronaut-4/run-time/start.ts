@@ -4,7 +4,7 @@ import { shellWord } from 'drover/toolkit';
 import type { Module } from '../layout/module.ts';
 import type { PomFile } from '../layout/poms.ts';
 
-export interface Application {
+interface Application {
   /** Of the Maven module, or of the Gradle project. */
   dir: string;
   mainClass: string;

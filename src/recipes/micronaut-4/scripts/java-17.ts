@@ -5,7 +5,7 @@ import { isBelow } from './wishes.ts';
 import type { Work } from './work.ts';
 
 /** A place that names a JDK older than 17. */
-export interface OldJdk extends jvm.Span {
+interface OldJdk extends jvm.Span {
   /** Nothing where no name for the newer one is sure to exist. */
   text?: string;
 }

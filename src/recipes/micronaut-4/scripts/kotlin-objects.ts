@@ -3,7 +3,7 @@ import { jvm } from 'drover/toolkit';
 const BEAN =
   /^(jakarta\.inject\.Singleton|io\.micronaut\..*\.(Factory|Context|Prototype|Bean|Controller|Filter|RequestScope|ConfigurationProperties))$/;
 
-export interface BeanObject {
+interface BeanObject {
   name: string;
   /** Of the word `object`. */
   keyword: jvm.Span;

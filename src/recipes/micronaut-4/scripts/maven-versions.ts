@@ -6,7 +6,7 @@ import { agreed, javaWish, kotlinWish, raise, type Wish, wishFor } from './wishe
 import type { Work } from './work.ts';
 
 /** A place that asks for a version, which may be written there or in a property. */
-export interface Site {
+interface Site {
   element: jvm.Element;
   wish: Wish;
 }

@@ -10,7 +10,7 @@ export interface PomFile {
 }
 
 /** Where Micronaut's versions come from. Only a `parent` defines their properties. `elsewhere` is outside the repository. */
-export type Source = 'parent' | 'bom' | 'pins' | 'elsewhere';
+type Source = 'parent' | 'bom' | 'pins' | 'elsewhere';
 
 export const isPom = (file: string): boolean => /(^|\/)(pom|pom-[\w.-]+|[\w.-]+-pom)\.xml$/.test(file);
 

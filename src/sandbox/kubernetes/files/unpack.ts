@@ -3,7 +3,7 @@ import type { Reader } from './reader.ts';
 import { Staging } from './staging.ts';
 import { nearest, raw, type Tree } from './view.ts';
 
-export interface Bounds {
+interface Bounds {
   trees: readonly Tree[];
   allows(path: string): boolean;
   /** Whether the sender was ever given this path. Removals are applied in one go, so made-up ones would stall Drover. */
@@ -11,7 +11,7 @@ export interface Bounds {
   maxBytes: number;
 }
 
-export type Applied = Pick<Change, 'kind' | 'path'>;
+type Applied = Pick<Change, 'kind' | 'path'>;
 
 const MAX_LINE_BYTES = 64 * 1024;
 /** What a name costs on a disk, so that the limit on bytes also bounds the number of entries. */

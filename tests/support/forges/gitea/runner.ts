@@ -1,7 +1,7 @@
 import type { TestGitea } from '../gitea.ts';
 import { patiently } from './people.ts';
 
-export interface Task {
+interface Task {
   /** The job's key in its workflow. */
   job: string;
   end(result: 'success' | 'failure' | 'cancelled', log?: string): Promise<void>;

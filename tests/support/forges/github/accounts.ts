@@ -4,7 +4,7 @@ import { user } from './shapes.ts';
 import type { Actor, World } from './world.ts';
 
 export const APP_ID = '4711';
-export const APP_LOGIN = 'drover-app[bot]';
+const APP_LOGIN = 'drover-app[bot]';
 
 let keys: KeyPairKeyObjectResult | undefined;
 

@@ -1,7 +1,7 @@
 import type { JobState } from '../test-forge.ts';
 import { type Job, nextId, now, type Repo, type Run } from './world.ts';
 
-export const CONCLUSIONS = {
+const CONCLUSIONS = {
   pending: undefined,
   passed: 'success',
   failed: 'failure',
@@ -9,7 +9,7 @@ export const CONCLUSIONS = {
   skipped: 'skipped',
 };
 
-export const currentJobs = (repo: Repo, run: Run): Job[] =>
+const currentJobs = (repo: Repo, run: Run): Job[] =>
   repo.jobs.filter(({ suite, attempt }) => suite === run.id && attempt === run.attempt);
 
 /** Undefined while it is under way. */

@@ -9,7 +9,7 @@ export interface Operation {
   reply(status: number, body: Json): Json;
 }
 
-export type Operations = (method: string, path: string) => Operation | undefined;
+type Operations = (method: string, path: string) => Operation | undefined;
 
 /** Any operation may answer with these, though few of them say so. */
 const COMMON_FAILURES = [401, 403, 404, 429];

@@ -38,7 +38,7 @@ export async function mergeStatus(project: Project, pull: Pull): Promise<string>
   return status === 'success' ? 'mergeable' : status === 'running' ? 'ci_still_running' : 'ci_must_pass';
 }
 
-export interface MergeOptions {
+interface MergeOptions {
   squash: boolean;
   /** New commits and no merge commit, as an automatic rebase leaves. */
   rebase?: boolean;

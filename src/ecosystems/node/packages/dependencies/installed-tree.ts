@@ -7,7 +7,7 @@ import { membersOf, type Project } from '../project.ts';
 import { readYaml, recordOf } from '../settings/formats.ts';
 
 /** A copy of a package. `at` is its folder, or its key in Yarn's lockfile. */
-export interface Copy {
+interface Copy {
   at: string;
   manifest: Pick<Manifest, 'version' | 'engines' | 'dependencies' | 'optionalDependencies' | 'peerDependencies'> &
     Partial<Manifest>;

@@ -5,7 +5,7 @@ import type { ManagerName } from '../packages.ts';
 
 type Override = Extract<DependencyChange, { how: 'override' }>;
 
-export interface OverrideFiles {
+interface OverrideFiles {
   'package.json': string;
   'pnpm-workspace.yaml'?: string;
 }

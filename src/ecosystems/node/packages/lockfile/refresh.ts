@@ -17,7 +17,7 @@ import { restoreLayout } from './layout.ts';
 import { staleLockfiles } from './stale.ts';
 
 /** What a repair asks for, beyond agreement with the manifests. */
-export interface Mending {
+interface Mending {
   updated: readonly string[];
   overridden: readonly string[];
 }

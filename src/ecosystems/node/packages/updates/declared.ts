@@ -18,7 +18,7 @@ export interface Use {
 }
 
 /** One manifest's need of a package. */
-export interface Declaration extends Dependency {
+interface Declaration extends Dependency {
   spot: Spot;
   commands: string[];
   /** The folder of the copy that it gets. Plug'n'Play has none. */

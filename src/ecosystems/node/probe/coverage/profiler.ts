@@ -4,7 +4,7 @@ import path from 'node:path';
 import { intercept, quietly } from '../intercept.ts';
 import type { ScriptCoverage } from './reduce.ts';
 
-export interface Profiler {
+interface Profiler {
   start(): void;
   /** Hands over what ran since the last time. */
   take(): void;

@@ -11,7 +11,7 @@ export interface Projection {
   mapped?: boolean;
 }
 
-export interface Script {
+interface Script {
   /** Relative to the checkout. */
   file: string;
   /** As V8 saw it, after any transform. */
