@@ -52,7 +52,11 @@ export async function startServer(rootUrl?: string): Promise<GiteaServer> {
   await writeFile(ini, settings(folder, port, rootUrl ?? url));
   if (owner) for (const path of [folder, join(folder, 'conf'), ini]) await chown(path, owner.uid, owner.gid);
 
-  const env = { PATH: process.env.PATH, HOME: folder, USER: 'git', GITEA_WORK_DIR: folder, GITEA_CUSTOM: folder };
+  const env = {
+    ...{ PATH: process.env.PATH, HOME: folder, USER: 'git', GITEA_WORK_DIR: folder, GITEA_CUSTOM: folder },
+    // Every push starts Gitea again for each hook, and collecting garbage is nearly half of such a start.
+    ...{ GOGC: '800', GOMEMLIMIT: '512MiB' },
+  };
   async function start(): Promise<() => Promise<void>> {
     const keeper = spawn('sh', ['-c', KEEPER, 'sh', program, folder], { ...owner, cwd: folder, env, detached: true });
     const ended = once(keeper, 'exit');
