@@ -5,9 +5,8 @@ import type { Stage } from '../model/stage.ts';
 import { Claim } from './claim.ts';
 import { reclaimLeases, takeLease } from './leases.ts';
 import { isOrderedBy, type Post, stands } from './post.ts';
-import { Rounds } from './rounds.ts';
 import { lockRow, type StoredRow, type Wait } from './stored-row.ts';
-import { AWAKE, type Database, type Tables } from './tables.ts';
+import { AWAKE, type Database, now, type Tables } from './tables.ts';
 import { listOf, traitsOf } from './traits.ts';
 import { writeRow } from './write-row.ts';
 
@@ -46,7 +45,6 @@ export class Queue {
   readonly #stages: readonly Stage[];
   readonly #origins?: ReadonlySet<string>;
   readonly #post?: Post;
-  readonly #rounds = new Rounds();
 
   constructor(db: Database, scope: Scope, stages: readonly Stage[], post?: Post) {
     this.#post = post;
@@ -83,14 +81,7 @@ export class Queue {
 
   async claim(): Promise<Claim | undefined> {
     await reclaimLeases(this.#db);
-    const claim = this.#rounds.isDue ? undefined : await this.#claimAwake();
-    if (claim) return claim;
-    this.#rounds.begin();
     await this.#wakeDue();
-    return this.#claimAwake();
-  }
-
-  async #claimAwake(): Promise<Claim | undefined> {
     const { origins, ...scope } = this.#scope;
     let after: { priority: number; id: number } | undefined;
     for (;;) {
@@ -139,7 +130,7 @@ export class Queue {
 
   /** Rows whose time has come join those that are awake, so that no claim reads past sleeping rows or sorts due ones. */
   async #wakeDue(): Promise<void> {
-    const isDue = sql<boolean>`wake_at > ${AWAKE} and wake_at <= ${this.#rounds.horizon}`;
+    const isDue = sql<boolean>`wake_at > ${AWAKE} and wake_at <= ${now()}`;
     const due = rowsIn(this.#db, { migration: this.#scope.migration }).select('id').where(isDue);
     if (!(await due.orderBy('wake_at').limit(1).executeTakeFirst())) return;
     const free = traitsOf(this.#db).engine === 'postgres' ? due.forNoKeyUpdate().skipLocked() : due;
@@ -182,10 +173,9 @@ export class Queue {
     if (this.#scope.statuses?.includes(stored.row.status) === false) return undefined;
     if (this.#post && !(await stands(transaction, this.#post, id))) return undefined;
     const starts = this.#startTimes(stored);
-    const ready = starts.find(({ at }) => at <= this.#rounds.horizon);
+    const ready = starts.find(({ at }) => at <= now());
     if (ready) {
       const lease = await takeLease(transaction, `row:${id}`);
-      if (lease) this.#rounds.claimed({ hadWaited: ready.at !== '' });
       return lease && new Claim(this.#db, stored, ready.stage, lease, this.#post);
     }
     const [earliest = null] = starts.map(({ at }) => at).sort();

@@ -23,6 +23,8 @@ export interface StoredRow {
   waits: Waits;
   revision: number;
   setByPerson: string[];
+  /** The cells that hold for one commit only. */
+  verdicts: string[];
 }
 
 export function assemble(record: Selectable<Tables['rows']>, cells: Selectable<Tables['cells']>[]): StoredRow {
@@ -38,6 +40,7 @@ export function assemble(record: Selectable<Tables['rows']>, cells: Selectable<T
     waits: JSON.parse(waits),
     revision,
     setByPerson: cells.filter((cell) => cell.set_by_person).map((cell) => cell.name),
+    verdicts: cells.filter((cell) => cell.holds_for).map((cell) => cell.name),
   };
 }
 

@@ -29,7 +29,7 @@ const SHARED_WITH_STAGES = ['pr', 'revertOrder'];
 /** The only way in which a row changes: its cells, the verdicts that lapse, and the event, in the caller's transaction. */
 export async function writeRow(transaction: Database, stored: StoredRow, write: Write): Promise<StoredRow> {
   const { id, status: from } = stored.row;
-  const { reason, undone } = unanswered(stored, write.patch);
+  const { reason, undone } = await unanswered(transaction, stored, write.patch);
   const { status = from, reason: _, ...cells } = { ...write.patch, ...undone };
   const restarts = write.patch.status === 'queued';
   const subject = restarts ? null : subjectAfter(stored, cells);

@@ -3,6 +3,7 @@ const SWEEP_MS = 2000;
 
 /** The slots of one worker, which its shifts share, and where they wait for work. */
 export class Desk {
+  readonly slots: number;
   #free: number;
   /** Counts what may have brought work. */
   #news = 0;
@@ -10,6 +11,7 @@ export class Desk {
   readonly #waiting = new Set<() => void>();
 
   constructor(slots: number) {
+    this.slots = slots;
     this.#free = slots;
   }
 

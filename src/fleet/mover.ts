@@ -4,6 +4,7 @@ import type { Claim } from '../board/claim.ts';
 import type { Row } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
 import { CircleGuard } from './circle-guard.ts';
+import { PollShare } from './poll-share.ts';
 import { runStage, type StageOptions } from './run-stage.ts';
 
 export interface FleetObserver {
@@ -11,9 +12,11 @@ export interface FleetObserver {
   finished(before: Row, after: Row): void;
 }
 
-export interface MoverOptions extends Omit<StageOptions, 'backoffMs'> {
+export interface MoverOptions extends Omit<StageOptions, 'backoffMs' | 'polls'> {
   /** Where several pick a row, the first runs first. */
   stages: readonly Stage[];
+  /** How many may run at once. */
+  concurrency: number;
   observer?: FleetObserver;
   backoffMs?: readonly number[];
 }
@@ -29,10 +32,12 @@ export class Mover {
   readonly #boardFailed = new AbortController();
   readonly #circles = new CircleGuard();
   readonly #running = new Set<Promise<void>>();
+  readonly #polls: PollShare;
   #moved = false;
 
   constructor(options: MoverOptions) {
     this.#options = options;
+    this.#polls = new PollShare(options.concurrency);
     this.signal = AbortSignal.any([options.signal, this.#boardFailed.signal]);
     setMaxListeners(0, this.signal);
     this.stages = options.stages
@@ -71,7 +76,8 @@ export class Mover {
     const { board, observer, dryRun, watch, backoffMs = BACKOFF_MS } = this.#options;
     const before = claim.row;
     observer?.started(before, claim.stage.name);
-    const run = (): Promise<void> => runStage(claim, { board, signal: this.signal, dryRun, watch, backoffMs });
+    const run = (): Promise<void> =>
+      runStage(claim, { board, signal: this.signal, dryRun, watch, backoffMs, polls: this.#polls });
     await this.#circles.count(claim, () => board.tenure.during(() => claim.vouch(), run));
     this.#moved ||= !isDeepStrictEqual(before, claim.row);
     observer?.finished(before, claim.row);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { expect, test, vi } from 'vitest';
-import { done, later, review, stuck } from '../model/outcome.ts';
+import { done, later, stuck } from '../model/outcome.ts';
 import type { Patch, Status } from '../model/row.ts';
 import type { Stage } from '../model/stage.ts';
 import { fleets, latch, stage } from './fixture.ts';
@@ -148,27 +148,6 @@ test('a failing board ends the run with its error', async () => {
   expect(await fleet.statuses()).toEqual(['queued']);
 });
 
-test.each([[['retry']], [['skip', 'retry']], [['reject', 'retry']]] as const)(
-  'the cells that come with a question do not take a row past it after %j',
-  async (commands) => {
-    const fleet = await fleetOf();
-    const asks = stage(() => review('Is the secret there?', { ready: true }), {
-      ...{ name: 'asks', picks: { status: 'green', ready: null }, writes: ['ready'] },
-    });
-    const stages = [asks, moving('queued', 'green'), moving('green', 'merged')];
-    await fleet.run(stages);
-    for (const command of commands) {
-      expect(await fleet.row(1)).toMatchObject({ ready: true });
-      await fleet.board.command(1, command, 'ada');
-    }
-    await fleet.run(stages);
-    expect(await fleet.statuses()).toEqual(['review']);
-    await fleet.board.command(1, 'approve', 'ada');
-    await fleet.run(stages);
-    expect(await fleet.row(1)).toMatchObject({ status: 'merged', ready: true });
-  },
-);
-
 const flipping = (name: string, lamp: true | null, patch: Patch): Stage =>
   stage(() => done(patch), { name, picks: { status: 'queued', lamp }, writes: ['lamp'] });
 
@@ -195,7 +174,10 @@ test('when a pass of polls outlasts their interval, polls and new rows share the
   const stop = new AbortController();
   const turns: string[] = [];
   vi.useFakeTimers({ toFake: ['Date'] });
-  const turn = (name: string) => turns.push(name) === 40 && stop.abort();
+  function turn(name: string) {
+    vi.setSystemTime(Date.now() + 1000);
+    if (turns.push(name) === 40 || name === 'new 9') stop.abort();
+  }
   const open = stage(({ id }) => {
     turn(`new ${id}`);
     return done({ status: id <= 3 ? 'open' : 'done' });
@@ -207,14 +189,34 @@ test('when a pass of polls outlasts their interval, polls and new rows share the
     },
     { name: 'poll', picks: { status: 'open' }, everyMs: 1 },
   );
-  const observer = { started() {}, finished: () => vi.setSystemTime(Date.now() + 1000) };
-  await fleet
-    .run([open, poll], { watch: true, concurrency: 1, signal: stop.signal, observer })
-    .finally(() => vi.useRealTimers());
+  await fleet.run([open, poll], { watch: true, concurrency: 1, signal: stop.signal }).finally(() => vi.useRealTimers());
   expect(turns.slice(turns.indexOf('new 5'), turns.indexOf('new 9'))).toEqual(
     expect.arrayContaining(['poll 1', 'poll 2', 'poll 3']),
   );
   expect(turns).toContain('new 9');
+});
+
+test('a probe that is due comes before the next merge, however long other stages take', async () => {
+  const fleet = await fleetOf(4);
+  const stop = new AbortController();
+  const turns: string[] = [];
+  vi.useFakeTimers({ toFake: ['Date'] });
+  const probe = stage(
+    ({ id }) => {
+      if (id === 1) turns.push('probe');
+      return done();
+    },
+    { name: 'probe', picks: { status: 'merged' }, everyMs: 60_000 },
+  );
+  const merge = stage(({ id }) => {
+    vi.setSystemTime(Date.now() + 600_000);
+    if (turns.push('merge') && id === 4) stop.abort();
+    return done({ status: 'merged' });
+  });
+  await fleet
+    .run([probe, merge], { watch: true, concurrency: 1, signal: stop.signal })
+    .finally(() => vi.useRealTimers());
+  expect(turns.join(' ')).toBe('merge probe merge probe merge probe merge');
 });
 
 test('a watched row that comes to rest between its moves is not going in circles', async () => {

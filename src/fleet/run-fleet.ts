@@ -4,7 +4,6 @@ import { Mover, type MoverOptions } from './mover.ts';
 
 export interface FleetOptions extends MoverOptions {
   scope: Scope;
-  concurrency: number;
   /** On a board that others can give orders on: the one that this loop has given itself. */
   post?: Post;
 }

@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto';
 import type { Board } from '../board/board.ts';
 import { type Claim, type Conclusion, WriteRefused } from '../board/claim.ts';
 import type { Wait } from '../board/stored-row.ts';
-import { valuesBefore } from '../board/unanswered.ts';
+import { unaskedOf } from '../board/unanswered.ts';
 import { subjectAfter } from '../board/write-row.ts';
 import { DroverError, messageOf, type Problem, saysDiskFull } from '../model/errors.ts';
 import { Interrupted, type Outcome, type Question, toQuestion } from '../model/outcome.ts';
 import type { Patch, Status } from '../model/row.ts';
 import type { StageContext } from '../model/stage.ts';
+import type { PollShare } from './poll-share.ts';
 
 export interface StageOptions {
   board: Board;
@@ -16,12 +17,14 @@ export interface StageOptions {
   watch: boolean;
   /** The waits before the retries of a stage that throws. */
   backoffMs: readonly number[];
+  polls: PollShare;
 }
 
 const HEARTBEAT_MS = 2000;
 
 /** Runs one stage on one row and records what came of it. Throws only when the board itself fails. */
 export async function runStage(claim: Claim, options: StageOptions): Promise<void> {
+  const began = Date.now();
   const lost = new AbortController();
   const signal = AbortSignal.any([options.signal, lost.signal]);
   const heartbeat = setInterval(() => claim.renew().catch((error) => lost.abort(error)), HEARTBEAT_MS);
@@ -34,6 +37,10 @@ export async function runStage(claim: Claim, options: StageOptions): Promise<voi
         return concludeFailure(claim, error, options);
       },
     );
+    const wait = conclusion?.wait;
+    // A merged row's probes keep their pace, as the breaker rests on them.
+    if (wait?.kind === 'rest' && wait.until && claim.row.status !== 'merged')
+      wait.until = options.polls.next(wait.until, Date.now() - began);
     if (conclusion) await claim.write(conclusion);
     else if (lost.signal.aborted) throw lost.signal.reason;
   } catch (error) {
@@ -103,7 +110,7 @@ function conclude(claim: Claim, outcome: Outcome | undefined, { watch }: StageOp
       next = 'Decide with: drover approve {row}, or drover reject {row}',
     } = outcome.question;
     const question = hashOf(claim, outcome.question, outcome.cells);
-    const unasked = valuesBefore(outcome.cells, row);
+    const unasked = unaskedOf(claim.stored, outcome);
     const reason = { code, message, next: forRow(next, claim), resumeAt: row.status, question, recheck, unasked };
     return { action: 'ask', patch: { ...outcome.cells, status: 'review', reason } };
   }

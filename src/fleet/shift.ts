@@ -48,7 +48,7 @@ export async function workShift(
       }
     },
   });
-  const mover = new Mover({ ...options, stages: options.stages.map(choosy) });
+  const mover = new Mover({ ...options, concurrency: desk.slots, stages: options.stages.map(choosy) });
   const queue = board.queue(scope, mover.stages, post);
   const start = (claim: Claim): Promise<void> => mover.start(claim).finally(() => desk.leave());
 

@@ -10,9 +10,9 @@ export const STATUSES = [
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
-/** Nothing more is to be done for a row with one of these. */
-/** A row in these goes on by itself. */
+/** A row with one of these goes on by itself. */
 export const MOVING: readonly Status[] = ['queued', 'baselined', 'verified', 'open', 'green'];
+/** Nothing more is to be done for a row with one of these. */
 export const FINISHED: readonly Status[] = ['merged', 'reverted', 'skipped', 'closed', 'done'];
 
 export interface Reason extends Problem {
@@ -23,7 +23,7 @@ export interface Reason extends Problem {
   /** The cause lies outside the row, in a flag or a working tree, so each run asks afresh. */
   recheck?: boolean;
   /** What the cells that came with a question held before it. They go back to that if the row goes on unapproved. */
-  unasked?: Record<string, unknown>;
+  unasked?: { cells: Record<string, unknown>; evenIfApproved?: true };
 }
 
 export interface RiskReason {
