@@ -46,7 +46,7 @@ async function fill(db: Database, board: Board, size: number): Promise<string[]>
       .values(added.map(({ id }) => ({ ...event, row_id: id })))
       .execute();
   }
-  await board.roster.order({ migration: MIGRATION, origins }, POST.terms, () => false);
+  await board.orders.give({ migration: MIGRATION, origins }, POST.terms, () => false);
   await board.queue({ migration: MIGRATION, origins }, []).wakeAll({ recheck: true });
   return origins;
 }
@@ -97,7 +97,7 @@ async function loopOn(home: string, size: number, engine: Engine, loop: 'run' | 
       if (await queue.claim()) throw new Error('A row was due.');
       await queue.wakeTurns();
       if (!(await queue.nextWake({ after: new Date() }))) throw new Error('No row was asleep.');
-      if (loop === 'worker') await board.roster.orders();
+      if (loop === 'worker') await board.orders.standing();
       return performance.now() - start;
     },
     /** All that waves, a cap and the breaker ask for one row, just after another has changed. */

@@ -1,7 +1,7 @@
 import { TITLE } from '../model/plan.ts';
 import type { NewRow, Patch } from '../model/row.ts';
 import { insertRow } from './insert-row.ts';
-import { rowsIn } from './queue.ts';
+import { rowsIn } from './scope.ts';
 import type { Database } from './tables.ts';
 
 const FINGERPRINT = 'plan:fingerprint';

@@ -13,13 +13,15 @@ import { insertRow } from './insert-row.ts';
 import { heldUnder, isLeased, namedLease, withLease } from './leases.ts';
 import { Ledger } from './ledger.ts';
 import { Notebook } from './notebook.ts';
+import { Orders } from './orders.ts';
 import { type Placement, placeRows } from './place-rows.ts';
 import type { Post } from './post.ts';
-import { hastenPolls, Queue, rowsIn, type Scope } from './queue.ts';
+import { hastenPolls, Queue } from './queue.ts';
 import { type History, readHistories, readRows } from './read-rows.ts';
 import { type MigrationRecord, register } from './register.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
+import { rowsIn, type Scope } from './scope.ts';
 import type { Seen } from './seen.ts';
 import { steerRow } from './steer-row.ts';
 import { type Command, checkEdit, commandPatch, editPatch, revertPatch } from './steering.ts';
@@ -50,6 +52,7 @@ export class Board implements Attachments {
   readonly fixes: Fixes;
   readonly tokens: Tokens;
   readonly roster: Roster;
+  readonly orders: Orders;
   readonly tenure = new Tenure();
   /** These two are there only on a board that several machines can share. */
   readonly commons?: Commons;
@@ -58,6 +61,7 @@ export class Board implements Attachments {
 
   constructor(db: Database, listen?: Listen) {
     this.roster = new Roster(db);
+    this.orders = new Orders(db);
     this.commons = traitsOf(db).engine === 'postgres' ? commonsOn(db) : undefined;
     this.listen = listen;
     this.#db = db;

@@ -1,6 +1,6 @@
 import { DroverError } from '../model/errors.ts';
 import type { NewRow, Patch, Status } from '../model/row.ts';
-import { rowsIn } from './queue.ts';
+import { rowsIn } from './scope.ts';
 import { readRow } from './stored-row.ts';
 import { AWAKE, type Database, now } from './tables.ts';
 import { traitsOf } from './traits.ts';

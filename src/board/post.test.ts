@@ -10,7 +10,7 @@ async function ordered() {
   await board.register({ name: MIGRATION, source: {}, hash: 'one' });
   const ids = [await add('/a'), await add('/b')];
   const order = (terms: string, ...origins: string[]) =>
-    board.roster.order({ migration: MIGRATION, origins }, terms, () => false);
+    board.orders.give({ migration: MIGRATION, origins }, terms, () => false);
   await order('merge', '/a', '/b');
   return {
     board,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { boardsOn, ENGINES, MIGRATION, stagePicking } from './fixture.ts';
-import { Roster } from './roster.ts';
+import { Orders } from './orders.ts';
 
 const STAGES = [stagePicking({ status: 'queued' })];
 const inHours = (hours: number): Date => new Date(Date.now() + hours * 3600_000);
@@ -34,12 +34,12 @@ describe.each(ENGINES)('the queue of a board on %s', (engine) => {
 
   test('a worker that has read the orders sees the next one', async () => {
     const { db, board } = await open();
-    const worker = new Roster(db);
+    const worker = new Orders(db);
     for (const terms of ['merge', 'do not merge']) {
-      await board.roster.order({ migration: MIGRATION, origins: ['/a'] }, terms, () => false);
-      expect(await worker.orders()).toEqual([{ migration: MIGRATION, terms }]);
+      await board.orders.give({ migration: MIGRATION, origins: ['/a'] }, terms, () => false);
+      expect(await worker.standing()).toEqual([{ migration: MIGRATION, terms }]);
     }
-    await board.roster.withdraw({ migration: MIGRATION, origins: ['/a'] }, 'other');
-    expect(await worker.orders()).toEqual([]);
+    await board.orders.withdraw({ migration: MIGRATION, origins: ['/a'] }, 'other');
+    expect(await worker.standing()).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { isChange, type Status } from '../model/row.ts';
-import { rowsIn } from './queue.ts';
+import { rowsIn } from './scope.ts';
 import { lockRow } from './stored-row.ts';
 import type { Database } from './tables.ts';
 import { writeRow } from './write-row.ts';

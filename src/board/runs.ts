@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Charge, Role, TranscriptEntry } from '../model/spend.ts';
-import { rowsIn, type Scope } from './queue.ts';
+import { rowsIn, type Scope } from './scope.ts';
 import type { Database } from './tables.ts';
 
 export interface StoredCall extends Charge {

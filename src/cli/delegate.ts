@@ -1,5 +1,5 @@
 import type { Board } from '../board/board.ts';
-import type { Scope } from '../board/queue.ts';
+import type { Scope } from '../board/scope.ts';
 import { follow } from '../fleet/follow.ts';
 import { secretsIn } from '../integrations/secrets.ts';
 import { defineMigration } from '../migration/definition.ts';

@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import type { Board } from '../board/board.ts';
 import { thisProcess } from '../board/holder.ts';
 import { CAPS } from '../board/ledger.ts';
-import type { Scope } from '../board/queue.ts';
+import type { Scope } from '../board/scope.ts';
 import { accompanied, whyUnheard } from '../fleet/companion.ts';
 import { TAKEN_OVER } from '../fleet/follow.ts';
 import { Herald } from '../fleet/herald.ts';
@@ -152,7 +152,7 @@ export async function moveRows(board: Board, run: Run, progress: Progress, signa
         warn,
         leads: shift?.leads,
       });
-      if (post && !shift && !(await board.roster.hasOrder(terms))) warn(TAKEN_OVER);
+      if (post && !shift && !(await board.orders.stands(terms))) warn(TAKEN_OVER);
       // The last row to fail may have tripped the breaker with no other row left to notice.
       if (!dryRun) await pauseOf({ migration, census }, board.records(name));
       return scope;

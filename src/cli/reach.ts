@@ -1,5 +1,5 @@
 import type { Board } from '../board/board.ts';
-import type { Scope } from '../board/queue.ts';
+import type { Scope } from '../board/scope.ts';
 import { TICKET_ORIGIN } from '../fleet/linear/origin.ts';
 import { DroverError } from '../model/errors.ts';
 import { enrol } from './enrol.ts';
@@ -49,9 +49,9 @@ export async function takeScope(board: Board, errand: Errand, terms: string): Pr
   const scope = { migration: migration.name, ids: only, origins: named };
   const orders = givesOrder(board, errand);
   // Workers take a row as soon as it is there, which must not be on an earlier run's terms.
-  if (orders) await board.roster.withdraw(scope, terms);
+  if (orders) await board.orders.withdraw(scope, terms);
   if (!only) await board.register(record);
   await addRows();
-  if (orders) await board.roster.order(scope, terms, (other) => readTerms(other).hash !== record.hash);
+  if (orders) await board.orders.give(scope, terms, (other) => readTerms(other).hash !== record.hash);
   return scope;
 }

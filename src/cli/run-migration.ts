@@ -1,5 +1,5 @@
 import type { Board } from '../board/board.ts';
-import type { Scope } from '../board/queue.ts';
+import type { Scope } from '../board/scope.ts';
 import { OUTLOOKS, outlooksIn, UNPLANNED } from '../model/plan.ts';
 import type { Row } from '../model/row.ts';
 import { moveOrDelegate } from './delegate.ts';

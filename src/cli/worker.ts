@@ -2,7 +2,8 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Board } from '../board/board.ts';
 import { thisProcess } from '../board/holder.ts';
-import type { Order, Worker } from '../board/roster.ts';
+import type { Order } from '../board/orders.ts';
+import type { Worker } from '../board/roster.ts';
 import { Desk } from '../fleet/desk.ts';
 import type { Shift } from '../fleet/shift.ts';
 import { secretsIn } from '../integrations/secrets.ts';
@@ -85,7 +86,7 @@ export async function serveOrders(options: Options): Promise<void> {
   }
 
   async function rollCall(): Promise<void> {
-    const orders = await board.roster.orders();
+    const orders = await board.orders.standing();
     for (const [terms, { withdrawn, done }] of duties) {
       if (orders.some((order) => order.terms === terms)) continue;
       withdrawn.abort(new DroverError('stopped', 'A later run has other terms.'));

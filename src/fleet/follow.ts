@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Board } from '../board/board.ts';
-import type { Scope } from '../board/queue.ts';
 import type { Worker } from '../board/roster.ts';
+import type { Scope } from '../board/scope.ts';
 import { DroverError } from '../model/errors.ts';
 import type { Row } from '../model/row.ts';
 import type { FleetObserver } from './mover.ts';
@@ -48,7 +48,7 @@ export async function follow({ board, scope, terms, watch, signal, observer }: F
     const declined = await board.roster.declinedBy(serving, migration);
     const hasWork = isSoon(await queue.nextWake({ except: [...declined.keys()] }));
     await show();
-    if (!(await board.roster.hasOrder(terms))) return observer.note(TAKEN_OVER);
+    if (!(await board.orders.stands(terms))) return observer.note(TAKEN_OVER);
     const left = [...declined].filter(([id]) => known.has(id));
     const problem = refusalIn(workers, terms, migration) ?? (hasWork ? undefined : lackOf(left));
     if (watch || (!problem && (hasWork || serving.length === 0))) {

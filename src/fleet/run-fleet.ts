@@ -1,5 +1,5 @@
 import type { Post } from '../board/post.ts';
-import type { Scope } from '../board/queue.ts';
+import type { Scope } from '../board/scope.ts';
 import { Mover, type MoverOptions } from './mover.ts';
 
 export interface FleetOptions extends MoverOptions {
@@ -35,7 +35,7 @@ export function runFleet(options: FleetOptions): Promise<void> {
         await new Promise(setImmediate);
         continue;
       }
-      if (mover.busy === 0 && post && !(await board.roster.hasOrder(post.terms))) break;
+      if (mover.busy === 0 && post && !(await board.orders.stands(post.terms))) break;
       if (mover.busy === 0 && !watch) {
         if (mover.hasMoved()) {
           await queue.wakeTurns();

@@ -6,7 +6,8 @@ import type { StageContext } from '../model/stage.ts';
 import { whyNotSlight } from '../verify/slight-edit.ts';
 import { LOCKFILE } from '../verify/tamper/file-kind.ts';
 import { pathsBetween } from '../workspace/file-edits.ts';
-import { type Services, verifierFor } from './services.ts';
+import type { Services } from './services.ts';
+import { verifierFor } from './verifier-for.ts';
 import type { JudgedDraft } from './workbench.ts';
 
 type Context = Pick<StageContext, 'board' | 'signal'>;

@@ -5,7 +5,9 @@ import { defineStage, type Stage } from '../model/stage.ts';
 import { fateOf } from './forge/fate.ts';
 import { findsOwners } from './owners.ts';
 import { waitWhilePaused } from './rollout/breaker.ts';
-import { type Services, servicesFor, toolchainBefore, verifierFor } from './services.ts';
+import type { Services } from './services.ts';
+import { servicesFor } from './services-for.ts';
+import { toolchainBefore, verifierFor } from './verifier-for.ts';
 
 export function baselineStage(all: Services): Stage {
   return defineStage({

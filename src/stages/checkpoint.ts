@@ -3,8 +3,9 @@ import type { Problem } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { cellsOf, type Row } from '../model/row.ts';
 import type { Draft } from './make-change.ts';
-import { type Services, verifierFor } from './services.ts';
+import type { Services } from './services.ts';
 import { type SupervisedContext, supervisorFor } from './supervisor.ts';
+import { verifierFor } from './verifier-for.ts';
 
 /** A later step or a repair can undo what a step's validator saw, so the objectives are checked on the finished change. */
 export async function checkObjectives(

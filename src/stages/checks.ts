@@ -2,7 +2,8 @@ import { done } from '../model/outcome.ts';
 import { defineStage, type Stage } from '../model/stage.ts';
 import { checkOnForge } from './ci/check-on-forge.ts';
 import { runOwnGates } from './ci/own-gates.ts';
-import { type Services, servicesFor } from './services.ts';
+import type { Services } from './services.ts';
+import { servicesFor } from './services-for.ts';
 
 /** Wants green twice on one commit. With no forge, the first was `migrate`'s own, and the gates are the CI. */
 export function checksStage(all: Services): Stage {

@@ -6,8 +6,9 @@ import { paragraphs, quoted } from '../migration/prompts.ts';
 import { later, type Outcome, type Question, review } from '../model/outcome.ts';
 import { cellsOf, ownersOf, type Row, revertedBy, saysNo } from '../model/row.ts';
 import { doubtBeforeMerge, mergeQuestion } from './merge-policy.ts';
+import { proposalOf } from './proposal-of.ts';
 import { noteCall } from './rollout/shadow.ts';
-import { proposalOf, type Services } from './services.ts';
+import type { Services } from './services.ts';
 import { type SupervisedContext, supervisorFor } from './supervisor.ts';
 
 /** Any write to the row ends this wait sooner. */

@@ -15,7 +15,8 @@ import { withoutChange } from './after/without-change.ts';
 import { FOR_CI, findingOf, type MadeFix, trailersOf } from './fix-trailers.ts';
 import { keepPeoplesCommits } from './peoples-commits.ts';
 import { repairedLines } from './repaired-lines.ts';
-import { type Services, verifierFor } from './services.ts';
+import type { Services } from './services.ts';
+import { verifierFor } from './verifier-for.ts';
 
 type Context = Pick<StageContext, 'board' | 'signal'>;
 

@@ -6,8 +6,10 @@ import { withheld } from './clearance.ts';
 import { landed } from './forge/fate.ts';
 import { mergeOnForge } from './forge/merge-on-forge.ts';
 import { isGreenTwice } from './merge-policy.ts';
+import { proposalOf } from './proposal-of.ts';
 import { giveBackTurn, waitToMerge } from './rollout/turns.ts';
-import { proposalOf, type Services, servicesFor } from './services.ts';
+import type { Services } from './services.ts';
+import { servicesFor } from './services-for.ts';
 
 const LEASE_WAIT_MS = 250;
 /** The git of a run that was killed may still be finishing the merge. */

@@ -14,7 +14,8 @@ import { type Draft, draftChange, isEmpty, storeChange } from './make-change.ts'
 import { learnFrom, mend } from './mend.ts';
 import { noteMeans } from './prospects.ts';
 import { rehearse } from './rehearse.ts';
-import { type Services, servicesFor } from './services.ts';
+import type { Services } from './services.ts';
+import { servicesFor } from './services-for.ts';
 import { goOnWaiting } from './signature-queue.ts';
 import { type SupervisedContext, supervisorFor } from './supervisor.ts';
 import { measure, trialOf } from './workbench.ts';

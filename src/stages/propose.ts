@@ -10,10 +10,12 @@ import { defineStage, type Stage } from '../model/stage.ts';
 import { push } from '../workspace/push.ts';
 import { fateOf, PUSHED } from './forge/fate.ts';
 import { NO_FORCE } from './make-change.ts';
+import { proposalOf } from './proposal-of.ts';
 import { describeChange, noteBody, withSection } from './report/body.ts';
 import { ticketTitle } from './report/ticket.ts';
 import { waitToOpen } from './rollout/turns.ts';
-import { proposalOf, type Services, servicesFor } from './services.ts';
+import type { Services } from './services.ts';
+import { servicesFor } from './services-for.ts';
 
 /** What the forge would not do for the pull request, such as asking a reviewer that it does not know. */
 export const FORGE_NOTES: NoteName = 'fact:forge-notes';

@@ -3,7 +3,8 @@ import { adoptedBy, cellsOf } from '../model/row.ts';
 import { defineStage, type Stage } from '../model/stage.ts';
 import { fateOf } from './forge/fate.ts';
 import { hasNewProspects } from './prospects.ts';
-import { type Services, servicesFor } from './services.ts';
+import type { Services } from './services.ts';
+import { servicesFor } from './services-for.ts';
 
 /** Evidence holds for one base. A stuck row starts again too, as the new commit, or a new agent, may mend it. */
 export function refreshStage(services: Services): Stage {

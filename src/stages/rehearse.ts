@@ -7,7 +7,8 @@ import type { StageContext } from '../model/stage.ts';
 import { isRegression } from '../verify/compare.ts';
 import { describeRegressions } from '../verify/describe.ts';
 import type { Draft } from './make-change.ts';
-import { type Services, verifierFor } from './services.ts';
+import type { Services } from './services.ts';
+import { verifierFor } from './verifier-for.ts';
 
 const SHOWN_LINES = 10;
 

@@ -3,7 +3,8 @@ import { STATUSES } from '../model/row.ts';
 import type { Deploy } from '../model/run-time.ts';
 import { defineStage, type Stage } from '../model/stage.ts';
 import { deploymentIn, finishTeardown, leaseOf } from './deployments.ts';
-import { meansToDeploy, type Services } from './services.ts';
+import type { Services } from './services.ts';
+import { meansToDeploy } from './verifier-for.ts';
 
 /** A run that was killed has left a deployment up, and its row may never come to deploy again. */
 export function teardownStage(services: Services, deploy: Deploy): Stage {

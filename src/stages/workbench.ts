@@ -11,7 +11,8 @@ import { symptomsOf } from '../repair/symptoms.ts';
 import type { Trial } from '../repair/trial.ts';
 import { isRegression } from '../verify/compare.ts';
 import { type Draft, withFix } from './make-change.ts';
-import { type Services, verifierFor } from './services.ts';
+import type { Services } from './services.ts';
+import { verifierFor } from './verifier-for.ts';
 
 type Context = Pick<StageContext, 'board' | 'signal'>;
 

@@ -195,7 +195,7 @@ test('nothing that belongs to a process travels, so a restored board starts noth
   await board.ledger.startRun(account, ABOUT, 590_000);
   await board.ledger.reserve(account, 2, 'model', CHARGE);
   await takeLease(source, 'row:1');
-  await board.roster.order({ migration: MIGRATION }, '{"autoMerge":true}', () => false);
+  await board.orders.give({ migration: MIGRATION }, '{"autoMerge":true}', () => false);
   await board.roster.report({ name: 'w', version, slots: 1, state: 'ready', posts: {} });
   await board.roster.decline(1, 'No Go.');
   const link = await board.tokens.createLink('ada');

@@ -1,9 +1,9 @@
 import type { Board } from '../../board/board.ts';
 import { DroverError } from '../../model/errors.ts';
 import { pauseAs, resumeAs } from '../../stages/rollout/pausing.ts';
+import { migrationsNamed } from '../migrations-named.ts';
 import { withBoard } from '../settings.ts';
 import { print } from '../views/text.ts';
-import { migrationsNamed } from './status.ts';
 import { person } from './steer.ts';
 
 /** The name may be left out where the board has one migration. */

@@ -10,10 +10,10 @@ import { OWNERSHIP } from '../../stages/owners.ts';
 import { isJob } from '../../verify/ci-standing.ts';
 import { findRow } from '../find-row.ts';
 import { withBoard } from '../settings.ts';
+import { listed } from '../views/listed.ts';
 import { rowPage } from '../views/row-page.ts';
 import { transcriptLines } from '../views/spend.ts';
 import { paint, plain, print } from '../views/text.ts';
-import { listed } from './status.ts';
 
 const textOf = async (board: Board, id: string): Promise<string> =>
   new TextDecoder().decode(await board.attachment(id));

@@ -1,8 +1,8 @@
 import { dollars } from '../../model/spend.ts';
+import { migrationsNamed } from '../migrations-named.ts';
 import { withBoard } from '../settings.ts';
 import { spendTable, totalOf } from '../views/spend.ts';
 import { columns, nameOf, oneLine, paint, print } from '../views/text.ts';
-import { migrationsNamed } from './status.ts';
 
 const LISTED_ROWS = 10;
 

@@ -1,31 +1,16 @@
 import type { Board } from '../../board/board.ts';
 import { toCsv } from '../../integrations/csv.ts';
-import { DroverError } from '../../model/errors.ts';
 import { ownersOf, type Row } from '../../model/row.ts';
 import { dollars } from '../../model/spend.ts';
-import { signatureOfRow } from '../../repair/signature.ts';
 import { workforceOf } from '../../server/read/workers.ts';
+import { migrationsNamed } from '../migrations-named.ts';
 import { boardPlace, withBoard } from '../settings.ts';
 import { causeLines } from '../views/causes.ts';
+import { listed } from '../views/listed.ts';
 import { pauseLines } from '../views/pause.ts';
 import { countsLine } from '../views/summary.ts';
 import { columns, oneLine, paintStatus, print } from '../views/text.ts';
 import { workerLines } from '../views/workers.ts';
-
-export function listed(row: Row) {
-  const { id, migration, target, status, reason, risk, branch, costUsd, pr, wave, health } = row;
-  const owners = ownersOf(row);
-  return {
-    ...{ id, migration, target, status },
-    reason: reason ? { code: reason.code, message: reason.message } : null,
-    ...{ risk: risk ?? null, branch: branch ?? null, costUsd: costUsd ?? 0 },
-    signature: signatureOfRow(row),
-    // These are there only where they apply.
-    pullRequest: pr?.number ? { number: pr.number, url: pr.address } : undefined,
-    owners: owners.length > 0 ? owners : undefined,
-    ...{ wave, health },
-  };
-}
 
 const CSV_COLUMNS = [
   'id',
@@ -48,20 +33,11 @@ const EXTRA_COLUMNS: Record<string, (row: Row) => string | undefined> = {
   owners: (row) => ownersOf(row).slice(0, 3).join(' '),
 };
 
-/** That one, or with no name all of them. */
-export async function migrationsNamed(board: Board, name: string | undefined): Promise<string[]> {
-  const known = await board.migrations();
-  if (name === undefined) return known;
-  if (known.includes(name)) return [name];
-  const next = known.length > 0 ? `It has: ${known.join(', ')}.` : undefined;
-  throw new DroverError('unknown-migration', `The board has no migration ${name}.`, next);
-}
-
-async function unorderedIn({ roster, listen }: Board, migrations: readonly string[]): Promise<[number, string][]> {
+async function unorderedIn({ orders, listen }: Board, migrations: readonly string[]): Promise<[number, string][]> {
   const found: [number, string][] = [];
   for (const name of listen ? migrations : []) {
     const why = `No run has named it. Run ${name} again, with no targets.`;
-    for (const id of await roster.unordered(name)) found.push([id, why]);
+    for (const id of await orders.unordered(name)) found.push([id, why]);
   }
   return found;
 }

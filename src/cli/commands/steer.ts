@@ -38,9 +38,9 @@ export function steer(command: Command, names: readonly string[]): Promise<void>
   });
 }
 
-async function whatFollows({ roster }: Board, { id, migration }: Row): Promise<string> {
+async function whatFollows({ roster, orders }: Board, { id, migration }: Row): Promise<string> {
   const isServed = (await roster.workers()).some((worker) => serves(worker, migration));
-  const isTaken = isServed && !(await roster.unordered(migration)).includes(id);
+  const isTaken = isServed && !(await orders.unordered(migration)).includes(id);
   return isTaken ? '  Workers go on with it.' : '  It goes on in the next run.';
 }
 

@@ -1,5 +1,5 @@
 import type { Board } from '../../board/board.ts';
-import type { Scope } from '../../board/queue.ts';
+import type { Scope } from '../../board/scope.ts';
 import type { Row } from '../../model/row.ts';
 import { type Charge, dollars } from '../../model/spend.ts';
 import { ASSUMED_NOTE, costOf, tokensOf, totalOf } from '../views/spend.ts';

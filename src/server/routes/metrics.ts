@@ -79,7 +79,7 @@ async function workerGauges({ board }: Desk): Promise<Registry> {
     slots.inc(worker.slots);
     busy.inc(worker.rows.length);
   }
-  for (const migration of new Set((await board.roster.orders()).map((order) => order.migration))) {
+  for (const migration of new Set((await board.orders.standing()).map((order) => order.migration))) {
     serving.set({ migration }, workers.filter((worker) => serves(worker, migration)).length);
   }
   return registry;

@@ -3,7 +3,9 @@ import { awaiting, done } from '../../model/outcome.ts';
 import { adoptedBy } from '../../model/row.ts';
 import { defineStage, type Stage } from '../../model/stage.ts';
 import { fateOf } from '../forge/fate.ts';
-import { type Services, servicesFor, verifierFor } from '../services.ts';
+import type { Services } from '../services.ts';
+import { servicesFor } from '../services-for.ts';
+import { verifierFor } from '../verifier-for.ts';
 
 export const ADOPTED_BRANCH: NoteName = 'fact:adopted-branch';
 

@@ -2,7 +2,9 @@ import type { Checks } from '../../model/evidence.ts';
 import { cellsOf, type Row } from '../../model/row.ts';
 import type { StageContext } from '../../model/stage.ts';
 import { describeRegressions } from '../../verify/describe.ts';
-import { proposalOf, type Services, verifierFor } from '../services.ts';
+import { proposalOf } from '../proposal-of.ts';
+import type { Services } from '../services.ts';
+import { verifierFor } from '../verifier-for.ts';
 
 /** The gates once more, on a fresh checkout. The head holds its base, so its files are those of the merge result. */
 export async function runOwnGates(

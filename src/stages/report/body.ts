@@ -6,7 +6,8 @@ import type { GateComparison, GateSummary } from '../../model/evidence.ts';
 import { toolchainName } from '../../model/evidence.ts';
 import { cellsOf, ownersOf, type Row, revertedBy } from '../../model/row.ts';
 import { dollars } from '../../model/spend.ts';
-import { type Services, servicesFor } from '../services.ts';
+import type { Services } from '../services.ts';
+import { servicesFor } from '../services-for.ts';
 import { placesToLook } from './look.ts';
 import { ticketLine } from './ticket.ts';
 
