@@ -39,7 +39,7 @@ function moduleOf(example: string, line: number) {
   const head = [
     /^import /m.test(example)
       ? ''
-      : "import { defineMigration } from 'drover'; import { micronaut4 } from 'drover/recipes';",
+      : "import { command, defineMigration } from 'drover'; import { micronaut4 } from 'drover/recipes';",
     isFields ? "export const fields: Partial<import('drover').Migration> = {" : '',
   ];
   // So that an error names the page's own line.

@@ -24,6 +24,11 @@ describe.each(ENGINES)('a board on %s', (engine) => {
     return { ...bench, id };
   }
 
+  test('naming a target again uses up no number', async () => {
+    const { add } = await open();
+    expect([await add('/a'), await add('/a'), await add('/b')]).toEqual([1, 1, 2]);
+  });
+
   test('a NUL cuts no text short', async () => {
     const { board, add } = await open();
     await board.fixes.remember({ signature: 'fails', patch: 'ab\0cd', agent: 'model', row: await add('/a') });

@@ -26,6 +26,10 @@ export async function insertRow(transaction: Database, row: NewRow, addition: Ad
       `The key "${key}" cannot be part of a branch name: use letters, digits, . _ and -.`,
     );
   }
+  const same = rowsIn(transaction, { migration }).select('id').where('target', '=', target).where('key', '=', key);
+  // On PostgreSQL an insert that conflicts still uses up a number, and each run names all its targets again.
+  const known = await same.executeTakeFirst();
+  if (known) return known.id;
   const added = await transaction
     .insertInto('rows')
     .values({
@@ -35,10 +39,7 @@ export async function insertRow(transaction: Database, row: NewRow, addition: Ad
     .onConflict((conflict) => conflict.columns(['migration', 'target', 'key']).doNothing())
     .returning('id')
     .executeTakeFirst();
-  if (!added) {
-    const same = rowsIn(transaction, { migration }).where('target', '=', target).where('key', '=', key);
-    return (await same.select('id').executeTakeFirstOrThrow()).id;
-  }
+  if (!added) return (await same.executeTakeFirstOrThrow()).id;
   for (const awaited of new Set(waitsFor)) {
     await readRow(transaction, awaited);
     await transaction.insertInto('dependencies').values({ row_id: added.id, waits_for: awaited }).execute();
