@@ -15,7 +15,8 @@ class SlowestFirst extends BaseSequencer {
   }
 }
 
-export default defineConfig({
+/** For the suites that have a command of their own, too. */
+export const usual = defineConfig({
   resolve: {
     alias: [
       { find: /^drover$/, replacement: source('index.ts') },
@@ -23,12 +24,30 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ['src/**/*.test.ts', 'web/**/*.test.ts', 'tests/**/*.test.ts'],
     tags: [{ name: 'variation' }],
     globalSetup: 'tests/support/set-up.ts',
     testTimeout: 240_000,
     hookTimeout: 180_000,
     maxWorkers: '100%',
     sequence: { sequencer: SlowestFirst },
+  },
+});
+
+const ALL = '{src,web,tests}/**/*.test.ts';
+const LONG = '{src,web,tests}/**/*.long.test.ts';
+/** These fake no clock and patch no global, so they share a process. Importing took longer than the tests. */
+const PLAIN =
+  'src/{cli,ecosystems,graph,migration,model,recipes,repair,scan,skills,verify,workspace}/**/!(*.long).test.ts';
+
+const { globalSetup, ...each } = usual.test ?? {};
+
+export default defineConfig({
+  test: {
+    ...usual.test,
+    projects: [
+      { ...usual, test: { ...each, name: 'apart', include: [ALL], exclude: [PLAIN, LONG] } },
+      { ...usual, test: { ...each, name: 'together', include: [PLAIN], isolate: false } },
+      { ...usual, test: { ...each, name: 'long', include: [LONG] } },
+    ],
   },
 });
