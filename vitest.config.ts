@@ -4,8 +4,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const source = (file: string): string => fileURLToPath(new URL(`src/${file}`, import.meta.url));
 
-const SLOWEST =
-  /\/(service|small-fleet|chaos|extract-modules|whole-story|java|cheating|web|merging|scan)(\.long)?\.test/;
+const SLOWEST = /\/(small-fleet|chaos|extract-modules|whole-story|java|cheating|web|merging|scan)(\.long)?\.test/;
 
 /** Vitest goes by a file's size, and a short story that runs for minutes would end the run alone. */
 class SlowestFirst extends BaseSequencer {
@@ -24,7 +23,7 @@ export const usual = defineConfig({
     ],
   },
   test: {
-    tags: [{ name: 'variation' }],
+    tags: [{ name: 'extra' }],
     globalSetup: 'tests/support/set-up.ts',
     testTimeout: 240_000,
     hookTimeout: 180_000,
@@ -39,7 +38,7 @@ const LONG = '{src,web,tests}/**/*.long.test.ts';
 const PLAIN =
   'src/{cli,ecosystems,graph,migration,model,recipes,repair,scan,skills,verify,workspace}/**/!(*.long).test.ts';
 
-const { globalSetup, ...each } = usual.test ?? {};
+const { globalSetup, maxWorkers, ...each } = usual.test ?? {};
 
 export default defineConfig({
   test: {

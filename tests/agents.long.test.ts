@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { editing, HONEST, isJudge, migration, RENAME, service, verdict } from './support/fleet.ts';
+import { EXTRA } from './support/size.ts';
 import { DUMMY_KEY, like, test } from './support/story.ts';
 
 describe.concurrent('agents, at length', () => {
@@ -127,7 +128,7 @@ describe.concurrent('agents, at length', () => {
     ]);
   });
 
-  test('eval tells a repair from a fix that only passes the test', async ({ user }) => {
+  test('eval tells a repair from a fix that only passes the test', EXTRA, async ({ user }) => {
     const rename = (lines) => ({
       name: 'run',
       input: { command: `sed -i '${lines}s/platform.slug/platform.toSlug/' index.js` },

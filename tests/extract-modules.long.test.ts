@@ -7,7 +7,7 @@ import { isJudge, verdict } from './support/fleet.ts';
 import { extraction, openFeature, shop } from './support/monolith.ts';
 import { serve as listen, startRegistry } from './support/registry.ts';
 import { serve } from './support/serve.ts';
-import { VARIATION } from './support/size.ts';
+import { EXTRA } from './support/size.ts';
 import { like } from './support/story.ts';
 
 const test = webStories();
@@ -158,7 +158,7 @@ test('code that fails only with its flag on never merges', async ({ user }) => {
   expect(await story(repo)).toEqual(['Prepare to move files into packages']);
 });
 
-test('open rows merge without a conflict, and the page shows what blocks the rest', async ({ user, page }) => {
+test('open rows merge without a conflict, and the page shows what blocks the rest', EXTRA, async ({ user, page }) => {
   const leaves = ['a', 'b', 'y'];
   const repo = await user.repo(
     'shop',
@@ -200,52 +200,54 @@ test('open rows merge without a conflict, and the page shows what blocks the res
   expect((await user.drover('set', String(cells.id), 'plan:files=["x"]')).exitCode).toBe(2);
 });
 
-test('a model converts and writes tests, may not mend a bug, and is not paid again for a new base', async ({
-  user,
-}) => {
-  const repo = await user.repo('shop', shop({ ...ONE_FILE, '.nvmrc': '24\n' }));
-  const typed = (body) => `export const round = (value: number): number => ${body};\n`;
-  const write = (path, content) => ({
-    calls: [{ name: 'edit', input: { path: `packages/modules/${path}`, new: content } }],
-  });
-  const models = await user.models((request) => {
-    if (isJudge(request)) return verdict('pass');
-    const converts = request.prompt.includes('need their types');
-    if (request.turn > 0) return { text: converts ? 'Done.\nNOTICED: round.ts rounds 1.005 down.' : 'Done.' };
-    if (!converts) {
-      const body = "test('rounds', () => assert.equal(round(1.234), 1.23));";
+test(
+  'a model converts and writes tests, may not mend a bug, and is not paid again for a new base',
+  EXTRA,
+  async ({ user }) => {
+    const repo = await user.repo('shop', shop({ ...ONE_FILE, '.nvmrc': '24\n' }));
+    const typed = (body) => `export const round = (value: number): number => ${body};\n`;
+    const write = (path, content) => ({
+      calls: [{ name: 'edit', input: { path: `packages/modules/${path}`, new: content } }],
+    });
+    const models = await user.models((request) => {
+      if (isJudge(request)) return verdict('pass');
+      const converts = request.prompt.includes('need their types');
+      if (request.turn > 0) return { text: converts ? 'Done.\nNOTICED: round.ts rounds 1.005 down.' : 'Done.' };
+      if (!converts) {
+        const body = "test('rounds', () => assert.equal(round(1.234), 1.23));";
+        return write(
+          'round.test.ts',
+          `import assert from 'node:assert';\nimport test from 'node:test';\nimport { round } from './round.ts';\n${body}\n`,
+        );
+      }
+      const wasRefused = request.prompt.includes('is not the old program');
       return write(
-        'round.test.ts',
-        `import assert from 'node:assert';\nimport test from 'node:test';\nimport { round } from './round.ts';\n${body}\n`,
+        'round.ts',
+        typed(wasRefused ? 'Math.round(value * 100) / 100' : 'Math.round(value * 100 + 1e-9) / 100'),
       );
-    }
-    const wasRefused = request.prompt.includes('is not the old program');
-    return write(
-      'round.ts',
-      typed(wasRefused ? 'Math.round(value * 100) / 100' : 'Math.round(value * 100 + 1e-9) / 100'),
+    });
+    // Node's own parser stands for the linter and the compiler, which would take long to install.
+    await user.write({
+      'm.ts': extraction("commands: { types: 'node', lint: 'node' }").replace('auto: true', 'auto: false'),
+    });
+    await run(user, '--agent', 'anthropic/claude-haiku-4-5');
+    await user.drover('approve', '1');
+    expect((await run(user, '--agent', 'anthropic/claude-haiku-4-5')).stdout).toContain('auto-merge-off');
+    const { id } = await rowLike(user, /auto-merge-off/);
+    expect((await user.drover('show', String(id))).stdout).toMatch(
+      /rounds 1.005 down.*with its types erased it is the old program.*agree on 200 generated calls/s,
     );
-  });
-  // Node's own parser stands for the linter and the compiler, which would take long to install.
-  await user.write({
-    'm.ts': extraction("commands: { types: 'node', lint: 'node' }").replace('auto: true', 'auto: false'),
-  });
-  await run(user, '--agent', 'anthropic/claude-haiku-4-5');
-  await user.drover('approve', '1');
-  expect((await run(user, '--agent', 'anthropic/claude-haiku-4-5')).stdout).toContain('auto-merge-off');
-  const { id } = await rowLike(user, /auto-merge-off/);
-  expect((await user.drover('show', String(id))).stdout).toMatch(
-    /rounds 1.005 down.*with its types erased it is the old program.*agree on 200 generated calls/s,
-  );
 
-  const paid = models.requests.length;
-  await repo.commit({ 'README.md': 'Shop\n' });
-  await run(user, '--agent', 'anthropic/claude-haiku-4-5', '--auto-merge');
-  expect([models.requests.length, (await story(repo)).at(-1)]).toEqual([paid, 'Clean up src/round.js']);
-  expect(await repo.read('packages/modules/round.ts')).toBe(typed('Math.round(value * 100) / 100'));
-  expect(await repo.read('packages/modules/round.test.ts')).toContain("test('rounds'");
-});
+    const paid = models.requests.length;
+    await repo.commit({ 'README.md': 'Shop\n' });
+    await run(user, '--agent', 'anthropic/claude-haiku-4-5', '--auto-merge');
+    expect([models.requests.length, (await story(repo)).at(-1)]).toEqual([paid, 'Clean up src/round.js']);
+    expect(await repo.read('packages/modules/round.ts')).toBe(typed('Math.round(value * 100) / 100'));
+    expect(await repo.read('packages/modules/round.test.ts')).toContain("test('rounds'");
+  },
+);
 
-test('with real npm, a batch moves into a workspace under a flag service', VARIATION, async ({ user }) => {
+test('with real npm, a batch moves into a workspace under a flag service', EXTRA, async ({ user }) => {
   await registryFor(user);
   const files = {
     ...ONE_FILE,
@@ -268,31 +270,27 @@ test('with real npm, a batch moves into a workspace under a flag service', VARIA
   });
 });
 
-test(
-  'a package in another repository lands first, and the monolith waits for its release',
-  VARIATION,
-  async ({ user }) => {
-    const registry = await registryFor(user);
-    const repo = await user.repo('shop', shop({ ...ONE_FILE, ...locked('shop') }));
-    const core = await user.repo('core', {
-      'package.json': { name: '@acme/core', version: '1.0.0', type: 'module', exports: './index.js' },
-      'index.js': 'export const one = () => 1;\n',
-      'test.js': "import test from 'node:test'; import { one } from './index.js'; test('runs', () => one());",
-    });
-    await user.write({
-      'm.ts': extraction("packages: [{ name: '@acme/core', repository: 'core' }]", 'setFlag() {}', WITH_NPM),
-    });
-    const { stdout } = await run(user);
-    expect([await story(core), stdout]).toEqual([['Add src/round.js'], like(/does not have @acme\/core@1.0.1 yet/)]);
+test('a package in another repository lands first, and the monolith waits for its release', EXTRA, async ({ user }) => {
+  const registry = await registryFor(user);
+  const repo = await user.repo('shop', shop({ ...ONE_FILE, ...locked('shop') }));
+  const core = await user.repo('core', {
+    'package.json': { name: '@acme/core', version: '1.0.0', type: 'module', exports: './index.js' },
+    'index.js': 'export const one = () => 1;\n',
+    'test.js': "import test from 'node:test'; import { one } from './index.js'; test('runs', () => one());",
+  });
+  await user.write({
+    'm.ts': extraction("packages: [{ name: '@acme/core', repository: 'core' }]", 'setFlag() {}', WITH_NPM),
+  });
+  const { stdout } = await run(user);
+  expect([await story(core), stdout]).toEqual([['Add src/round.js'], like(/does not have @acme\/core@1.0.1 yet/)]);
 
-    const files = Object.fromEntries(
-      await Promise.all(['package.json', 'index.js', 'round.js'].map(async (path) => [path, await core.read(path)])),
-    );
-    await registry.publish({ files, name: '@acme/core', version: '1.0.1' });
-    expect((await run(user)).stdout).toContain('1 file moved');
-    expect([(await story(repo)).slice(1), await repo.read('src/main.js')]).toEqual([
-      ['Extract src/round.js', 'Clean up src/round.js'],
-      like(/'@acme\/core\/round'/),
-    ]);
-  },
-);
+  const files = Object.fromEntries(
+    await Promise.all(['package.json', 'index.js', 'round.js'].map(async (path) => [path, await core.read(path)])),
+  );
+  await registry.publish({ files, name: '@acme/core', version: '1.0.1' });
+  expect((await run(user)).stdout).toContain('1 file moved');
+  expect([(await story(repo)).slice(1), await repo.read('src/main.js')]).toEqual([
+    ['Extract src/round.js', 'Clean up src/round.js'],
+    like(/'@acme\/core\/round'/),
+  ]);
+});

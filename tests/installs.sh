@@ -33,7 +33,6 @@ git clone --quiet "$checkout" "$scratch/copy"
 cp -R "$checkout/dist" "$scratch/copy"
 ln -s "$checkout/node_modules" "$scratch/copy"
 (cd "$scratch/copy" && npm pack --silent --ignore-scripts --pack-destination "$scratch")
-demo_from cloned "git+file://$checkout" &
-cloned=$!
 demo_from packed "$scratch"/drover-*.tgz
-wait $cloned
+# This one installs every tool, and builds twice.
+[ -n "${DROVER_TEST_SMALL:-}" ] || demo_from cloned "git+file://$checkout"

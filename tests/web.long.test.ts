@@ -5,12 +5,19 @@ import { editing, HONEST, isJudge, migration, service, verdict } from './support
 import { largeBoard } from './support/large-board.ts';
 import { startPostgres } from './support/postgres.ts';
 import { serve } from './support/serve.ts';
+import { sized } from './support/size.ts';
 import { startWorker } from './support/workers.ts';
 
 const test = webStories();
 
 const MARKUP = '<img src=x onerror=alert(1)><b id=injected>';
-const LOOKS = ['light', 'dark'].flatMap((colorScheme) => [1360, 380].map((width) => ({ colorScheme, width })));
+/** The first two have each theme and each width. */
+const LOOKS = [
+  { colorScheme: 'light', width: 1360 },
+  { colorScheme: 'dark', width: 380 },
+  { colorScheme: 'light', width: 380 },
+  { colorScheme: 'dark', width: 1360 },
+].slice(0, sized(2, 4));
 
 /** Row 1 is mended by a model and waits in review, 2 is stuck, and 3 waits for 1. Every text in them holds markup. */
 async function troubledFleet(user) {

@@ -4,7 +4,7 @@ import { javaAdapter } from '../../src/ecosystems/java/index.ts';
 import type { Part } from '../../src/ecosystems/part.ts';
 import { openPart } from '../support/part.ts';
 import { scanWithRealPackages } from '../support/scan.ts';
-import { VARIATION } from '../support/size.ts';
+import { EXTRA } from '../support/size.ts';
 import { test } from '../support/story.ts';
 import { dependency, junitTest, modulePom, NAMES, OFFLINE, rootPom } from './java-projects.ts';
 import { PASSWORD, privateRegistry } from './java-registry.ts';
@@ -15,37 +15,33 @@ const testGate = async (part: Part) => (await part.gates()).find(({ kind }) => k
 const versionsOf = async (part: Part) =>
   Object.fromEntries((await part.updates.declared()).map(({ name, version }) => [name, version]));
 
-test(
-  'a scan finds the release of Commons Collections that refuses to serialise a transformer',
-  VARIATION,
-  async ({ user }) => {
-    const libraries = [
-      'commons-collections:commons-collections:3.2.1',
-      'commons-lang:commons-lang:${lang.version}',
-      'junit:junit:4.13.2',
-    ];
-    const { verdicts, entries } = await scanWithRealPackages(user, {
-      'pom.xml': rootPom(
-        `<dependencies>${libraries.map((name) => dependency(name)).join('')}</dependencies>`,
-        '<lang.version>2.4</lang.version>',
-      ),
-      'src/main/java/shop/Names.java': NAMES,
-      'src/test/java/shop/NamesTest.java': junitTest('NamesTest', {
-        titles: 'assertEquals("Ann", Names.title("ann"));',
-        saves: `new java.io.ObjectOutputStream(new java.io.ByteArrayOutputStream())
+test('a scan finds the release of Commons Collections that refuses to serialise a transformer', async ({ user }) => {
+  const libraries = [
+    'commons-collections:commons-collections:3.2.1',
+    'commons-lang:commons-lang:${lang.version}',
+    'junit:junit:4.13.2',
+  ];
+  const { verdicts, entries } = await scanWithRealPackages(user, {
+    'pom.xml': rootPom(
+      `<dependencies>${libraries.map((name) => dependency(name)).join('')}</dependencies>`,
+      '<lang.version>2.4</lang.version>',
+    ),
+    'src/main/java/shop/Names.java': NAMES,
+    'src/test/java/shop/NamesTest.java': junitTest('NamesTest', {
+      titles: 'assertEquals("Ann", Names.title("ann"));',
+      saves: `new java.io.ObjectOutputStream(new java.io.ByteArrayOutputStream())
         .writeObject(org.apache.commons.collections.TransformerUtils.invokerTransformer("trim"));`,
-      }),
-    });
-    expect(verdicts).toEqual({
-      'commons-collections:commons-collections': 'breaking',
-      'commons-lang:commons-lang': 'safe',
-    });
-    expect(entries['commons-collections:commons-collections']).toMatchObject({
-      last_good_version: '3.2.1',
-      error_summary: expect.stringContaining('Serialization support'),
-    });
-  },
-);
+    }),
+  });
+  expect(verdicts).toEqual({
+    'commons-collections:commons-collections': 'breaking',
+    'commons-lang:commons-lang': 'safe',
+  });
+  expect(entries['commons-collections:commons-collections']).toMatchObject({
+    last_good_version: '3.2.1',
+    error_summary: expect.stringContaining('Serialization support'),
+  });
+});
 
 test('no module of a Maven build fails, crashes or is left out unnoticed', async () => {
   const modules = ['core', 'app', 'crash', 'broken', 'after', 'quiet'];
@@ -124,7 +120,7 @@ test('a refused login fails the install in the words of Maven, without the passw
   expect(result.output).not.toContain('wrong-password');
 });
 
-test('a Gradle build moves its catalog and its lockfile, and is tested offline', async () => {
+test('a Gradle build moves its catalog and its lockfile, and is tested offline', EXTRA, async () => {
   const { url, env } = await privateRegistry();
   const files = {
     'gradle/wrapper/gradle-wrapper.properties': 'distributionUrl=gradle-8.5-bin.zip\n',

@@ -4,7 +4,7 @@ import { pythonAdapter } from '../../src/ecosystems/python/index.ts';
 import { machineTools, openPart } from '../support/part.ts';
 import { serve } from '../support/registry.ts';
 import { scanWithRealPackages } from '../support/scan.ts';
-import { VARIATION } from '../support/size.ts';
+import { EXTRA } from '../support/size.ts';
 import { test } from '../support/story.ts';
 import { startIndex } from './python-index.ts';
 
@@ -26,7 +26,7 @@ async function runTests(part: Part, command?: string) {
 
 const SHOP = 'def price(count):\n    if count < 0:\n        raise ValueError("negative")\n    return count * 2\n';
 
-test('a scan finds the release that breaks among safe ones, and its last good version', VARIATION, async ({ user }) => {
+test('a scan finds the release that breaks among safe ones, and its last good version', async ({ user }) => {
   const { verdicts, entries, report } = await scanWithRealPackages(user, {
     'requirements.txt': 'itsdangerous==2.0.0\nsix==1.15.0\ntoml==0.10.1\n',
     'tokens.py':
@@ -214,7 +214,7 @@ test("uv: a requirement's address cannot be filled in with the user's login", as
   expect(asked).toEqual([`/x-1-py3-none-any.whl?${index.replace(`${LOGIN}@`, '')}`]);
 });
 
-test('Poetry: a private source, and a version that is not the newest of its new range', async () => {
+test('Poetry: a private source, and a version that is not the newest of its new range', EXTRA, async () => {
   const index = await startIndex(ACME, LOGIN);
   const manifest = (range: string) =>
     [

@@ -4,6 +4,7 @@ import { describe, expect } from 'vitest';
 import { RENAME_BOTH, verdict } from '../support/fleet.ts';
 import { BRANCH, deployed, storiesOn } from '../support/forge-story.ts';
 import { startGitHub } from '../support/forges/github.ts';
+import { EXTRA } from '../support/size.ts';
 import { like } from '../support/story.ts';
 
 const test = storiesOn(startGitHub);
@@ -81,7 +82,7 @@ describe.concurrent('a merge on a forge', () => {
     expect([(await liked.pulls())[0].state, (await disliked.pulls())[0].state]).toEqual(['merged', 'open']);
   });
 
-  test('adds to a branch that may not be forced', async ({ user, scene }) => {
+  test('adds to a branch that may not be forced', EXTRA, async ({ user, scene }) => {
     const repo = await scene.repo('app');
     await repo.protect('drover/*', { noForcePush: true });
     await scene.run();
@@ -95,7 +96,7 @@ describe.concurrent('a merge on a forge', () => {
     expect(await repo.git('show', 'main:index.js')).toContain('lib.total(x, y)');
   });
 
-  test('names a missing signature, and signs when it is told to', async ({ user, scene }) => {
+  test('names a missing signature, and signs when it is told to', EXTRA, async ({ user, scene }) => {
     const repo = await scene.repo('app');
     await repo.protect('drover/*', { signedCommits: true });
     await scene.run();

@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { BRANCH, deployed, storiesOn } from '../support/forge-story.ts';
 import { startGitHub } from '../support/forges/github.ts';
+import { EXTRA } from '../support/size.ts';
 import { startSlack } from '../support/slack.ts';
 import { like } from '../support/story.ts';
 
@@ -76,7 +77,7 @@ describe.concurrent('a rollout', () => {
     expect((await user.drover('shadow')).stdout).toContain('People agreed with 1 of the 3 merges');
   });
 
-  test('tells each owner their news in one digest, and never twice', async ({ user, scene }) => {
+  test('tells each owner their news in one digest, and never twice', EXTRA, async ({ user, scene }) => {
     const slack = await startSlack();
     Object.assign(user.env, slack.env, { DROVER_WEBHOOK_URL: slack.webhookUrl });
     const backstage = {

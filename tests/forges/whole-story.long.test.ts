@@ -5,7 +5,7 @@ import { BRANCH, deployed, MENDS_DEPLOY, storiesOn } from '../support/forge-stor
 import { startGitea } from '../support/forges/gitea.ts';
 import { startGitHub } from '../support/forges/github.ts';
 import { startGitLab } from '../support/forges/gitlab.ts';
-import { VARIATION } from '../support/size.ts';
+import { EXTRA } from '../support/size.ts';
 import { like } from '../support/story.ts';
 
 const AGENT = ['--agent', 'anthropic/claude-haiku-4-5'];
@@ -16,7 +16,7 @@ describe.for([
   ['GitLab', startGitLab],
 ])('on %s', ([, start]) => {
   const test = storiesOn(start);
-  const options = start === startGitea ? {} : VARIATION;
+  const options = start === startGitea ? {} : EXTRA;
 
   test.concurrent('a pull request opens, goes red, is repaired, merges once, and is reverted', async ({
     user,

@@ -1,8 +1,10 @@
 import { expect } from 'vitest';
+import { EXTRA } from '../support/size.ts';
 import { test } from '../support/story.ts';
 import { shopOf } from './shop.ts';
 
 test('a service builds, passes and boots on Micronaut 4, and only its answers show the changed date', {
+  ...EXTRA,
   timeout: 900_000,
 }, async ({ user }) => {
   const shop = await shopOf(user, ['catalog', 'notifications', 'shipping']);
