@@ -176,7 +176,7 @@ test('two servers show the workers of one board, as text, and outlast a restart 
   );
   expect(await panel.getByRole('listitem').filter({ hasText: MARKUP }).innerText()).toContain('Does not serve held.');
   expect(await page.locator('#injected, img').count()).toBe(0);
-  await check(page, 'workers', [LOOKS[0], LOOKS[3]]);
+  await check(page, 'workers', LOOKS.slice(0, 2));
 
   await postgres.restart();
   workers[0].signal('SIGTERM');
