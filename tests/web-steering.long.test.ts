@@ -176,7 +176,8 @@ test('selecting many takes no row that the page has not shown', async ({ user, p
 test('an editor keeps its cell when a column appears, and its lines', async ({ user, page }) => {
   await rollout(user, page);
   await user.drover('set', '2', 'team=one\ntwo');
-  await cellOf(page, 'acme/search-api', 'team').click();
+  // The column can come before its value, and an edit of the empty cell would be stale.
+  await cellOf(page, 'acme/search-api', 'team').filter({ hasText: 'two' }).click();
   await page.keyboard.press('Control+End');
   await user.drover('set', '3', 'signoff=yes');
   await user.drover('set', '3', 'note=seen live');
