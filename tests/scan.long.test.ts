@@ -5,6 +5,7 @@ import { describe, expect } from 'vitest';
 import { realPrograms, thisNode, WARM_CACHE } from './support/registry.ts';
 import { scanOf, scanWithRealPackages } from './support/scan.ts';
 import { app, GREETS, madeUpRegistry } from './support/scan-registry.ts';
+import { EXTRA } from './support/size.ts';
 import { like, test, testFile } from './support/story.ts';
 
 const withRegistry = madeUpRegistry();
@@ -149,6 +150,7 @@ test.for([
   ['yarn', '1'],
 ])(
   '%s: quick mode accepts a named culprit, and a model explains it and decides nothing',
+  EXTRA,
   async ([name, range], { user }) => {
     const registry = await withRegistry(user);
     const { entry } = await realPrograms().obtain(name, range, thisNode);

@@ -177,7 +177,7 @@ test('an editor keeps its cell when a column appears, and its lines', async ({ u
   await rollout(user, page);
   await user.drover('set', '2', 'team=one\ntwo');
   // The column can come before its value, and an edit of the empty cell would be stale.
-  await cellOf(page, 'acme/search-api', 'team').filter({ hasText: 'two' }).click();
+  await cellOf(page, 'acme/search-api', 'team').filter({ hasText: 'one' }).click();
   await page.keyboard.press('Control+End');
   await user.drover('set', '3', 'signoff=yes');
   await user.drover('set', '3', 'note=seen live');
