@@ -44,8 +44,9 @@ export class Queue {
         await writeRow(transaction, stored, { actor: 'run', action: 'recheck', patch: { status: reason.resumeAt } });
       }
     });
-    // Until PostgreSQL knows how many rows a run has added or woken, it sorts them all for each claim.
-    if (traitsOf(this.#db).engine === 'postgres') await sql`analyze (skip_locked) "rows", orders`.execute(this.#db);
+    // Until PostgreSQL knows how many rows a run has added or woken, it reads them all for each claim or feed.
+    if (traitsOf(this.#db).engine === 'postgres')
+      await sql`analyze (skip_locked) "rows", orders, events`.execute(this.#db);
   }
 
   /** Rows have moved, so it may be the turn of those that waited for them. */
